@@ -1,0 +1,46 @@
+# Everything that building, linting and testing pkgbuild needs. `./dev` creates it.
+channels:
+  - conda-forge
+dependencies:
+  # Compiler and build tools
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.28
+  - cmake>=3.28
+  - ninja
+  - mold
+  - pkg-config
+  # Libraries
+  - bzip2
+  - cli11
+  - fmt
+  - libarchive
+  - libcurl
+  - libmamba=2.9
+  - lz4-c
+  - nlohmann_json
+  - openssl
+  - pcre2
+  - tomlplusplus
+  - yaml-cpp
+  - zlib-ng
+  - zstd
+  # Programs that pkgbuild runs
+  - bubblewrap
+  - ccache
+  - git
+  - lbzip2
+  - patch
+  - patchelf
+  # Tests and linters
+  - catch2
+  - clang-tools=22
+  - jinja2
+  - mypy
+  - pytest
+  - pytest-xdist
+  - python=3.12
+  - pyyaml
+  - ruff
+  - shellcheck
+  - types-pyyaml
+  - zstandard

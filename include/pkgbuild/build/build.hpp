@@ -1,0 +1,110 @@
+#pragma once
+
+#include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/build/wheel_options.hpp"
+#include "pkgbuild/plan/plan.hpp"
+#include "pkgbuild/runner/image.hpp"
+
+namespace pkgbuild::build {
+
+/// A command to run against the installed packages of a job, after their tests.
+struct Check {
+  std::string name;
+  /// For bash. It starts in an empty folder, with the recipe's folder at $RECIPE_DIR.
+  std::string command;
+  Strings requirements;
+  bool needs_gpu = false;
+  /// Receives the files that the command leaves in its folder.
+  fs::path output_folder;
+};
+
+struct Options {
+  fs::path output_folder = "dist";
+  /// Empty: tar.bz2, or a wheel for a Python project.
+  std::vector<archive::Format> formats;
+  std::optional<int> compression_level;
+  WheelOptions wheel;
+
+  /// Searched after the output folder, and before those of .condarc unless `override_channels`.
+  Strings channels;
+  bool override_channels = false;
+
+  /// "auto", "docker", "sandbox" or "host".
+  std::string runner = "auto";
+  std::string image;
+  runner::Pull pull = runner::Pull::missing;
+  bool network = false;
+  /// Hands the machine's GPUs to tests and checks.
+  bool gpus = false;
+  /// Set for scripts, tests and checks, on top of the recipe's.
+  Environment variables;
+  /// Parallel compile jobs; 0 budgets them by cores and memory.
+  unsigned jobs = 0;
+
+  bool test = true;
+  std::vector<Check> checks;
+  bool skip_existing = false;
+  Strings waivers;
+
+  fs::path cache;
+  /// Neither reads nor writes cached results or compiler output.
+  bool no_cache = false;
+  net::Settings network_settings;
+  /// The caller's.
+  Environment environment;
+  /// Where logs go; empty for the output folder's `logs`.
+  fs::path log_folder;
+  /// The arguments that make `pkgbuild debug` select what this build does, without the recipe.
+  Strings selection;
+};
+
+struct Artifact {
+  fs::path file;
+  std::string name;
+  std::string version;
+  std::string build;
+  std::string subdir;
+  std::string sha256;
+  std::uint64_t size = 0;
+  /// The audit's report.
+  Json audit;
+};
+
+struct Phase {
+  std::string name;
+  double seconds = 0;
+};
+
+struct Result {
+  enum class Status { built, cached, skipped, failed, blocked };
+
+  /// The first output's "name-version-build".
+  std::string title;
+  Status status = Status::failed;
+  std::vector<Artifact> artifacts;
+  std::vector<Phase> phases;
+  std::int64_t compiler_cache_hits = 0;
+  std::int64_t compiler_cache_misses = 0;
+  /// Tests and checks that did not run, and why.
+  Strings skipped_tests;
+  fs::path log;
+  /// For a failed or blocked job: the whole message.
+  std::string error;
+  bool bad_input = false;
+  /// Whether the cause was a network fault that may pass.
+  bool passing_fault = false;
+};
+Json to_json(const Result& result);
+Result result_from_json(const Json& json);
+
+/// Builds, audits, packs and tests each job, and adds what passed to the output folder. A failed job holds back only
+/// those that need it. One result for each node. One thread of a process may build at a time.
+std::vector<Result> build(const plan::Plan& plan, const Options& options, Reporter& reporter);
+
+/// A digest of all that can change the job's packages, solved environments included. It solves but does not build.
+std::string input_key(const recipe::Job& job, const Options& options, Reporter& reporter);
+
+/// Supplies `RenderOptions::fetch` and `run_python` from the build's options. `reporter` must outlive the result.
+recipe::RenderOptions with_build_services(recipe::RenderOptions render, const Options& options, Reporter& reporter);
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,153 @@
+#pragma once
+
+#include "pkgbuild/base/json.hpp"
+#include "pkgbuild/payload/payload.hpp"
+#include "pkgbuild/source/source.hpp"
+#include "pkgbuild/variant/toolchain.hpp"
+
+/// What every front end evaluates a recipe to.
+namespace pkgbuild::recipe {
+
+enum class Format { meta_yaml, recipe_yaml, python_project };
+
+/// A version range that follows from another package, and so is final only after the solve.
+struct Pin {
+  enum class Kind { subpackage, compatible };
+
+  Kind kind = Kind::compatible;
+  std::string name;
+  /// Each a pattern such as "x.x", a literal version, or empty for no bound.
+  std::string lower_bound;
+  std::string upper_bound;
+  bool exact = false;
+  std::string build;
+};
+
+struct Requirement {
+  /// A match spec with the variant's pins applied. With `pin`, as much of it as is known before the solve.
+  std::string spec;
+  std::optional<Pin> pin;
+  Location where;
+};
+using Requirements = std::vector<Requirement>;
+
+struct Script {
+  /// "bash", "python", "perl" and so on.
+  std::string interpreter = "bash";
+  std::string text;
+  /// Relative to $SRC_DIR, or to $PREFIX if it starts with that word.
+  std::string folder;
+  /// Where the text came from.
+  Location where;
+};
+
+/// One run of a script in freshly solved environments.
+struct Step {
+  Requirements build;
+  Requirements host;
+  /// One environment serves as both $BUILD_PREFIX and $PREFIX.
+  bool merge_build_host = false;
+  /// Names of requirements not to take from run exports, and of packages whose run exports are not taken.
+  Strings ignore_run_exports;
+  Strings ignore_run_exports_from;
+  std::optional<Script> script;
+  /// The variant's keys and the variables that the recipe sets.
+  Environment environment;
+  /// Variables handed on from the caller's environment. Their values are not stored in the package.
+  Strings passed_variables;
+  /// Like those, and also hidden in the log.
+  Strings secret_variables;
+  /// Requirements that pip installs into the host environment before the network is cut.
+  Strings pip_requirements;
+};
+
+struct RunExports {
+  Requirements weak;
+  Requirements strong;
+  Requirements noarch;
+  Requirements weak_constrains;
+  Requirements strong_constrains;
+};
+
+/// Patterns that a package's paths must, or must not, match. Keys are recipe.yaml's: files, bin, lib, include and
+/// site_packages.
+struct ContentsTest {
+  std::map<std::string, Strings> exists;
+  std::map<std::string, Strings> not_exists;
+  bool strict = false;
+};
+
+/// Checks that share one fresh environment with the package installed.
+struct Test {
+  Requirements requirements;
+  /// Installed in a second environment, on PATH.
+  Requirements build_requirements;
+  Strings imports;
+  bool pip_check = false;
+  std::vector<Script> scripts;
+  Environment environment;
+  /// Patterns of files that the scripts find in their folder: from the recipe's folder, and from the work folder.
+  Strings recipe_files;
+  Strings source_files;
+  std::optional<ContentsTest> contents;
+  /// A package whose own tests must pass with this one installed.
+  std::string downstream;
+  /// Reported as skipped where there is no GPU.
+  bool needs_gpu = false;
+};
+
+/// One package for one variant.
+struct Output {
+  std::string name;
+  std::string version;
+  std::int64_t build_number = 0;
+  /// Before the solve. `finalize` gives the published one.
+  std::string build_string;
+  /// "linux-64", "noarch" and so on.
+  std::string subdir;
+  /// The keys that this output uses.
+  variant::Variant variant;
+
+  Step step;
+  Requirements run;
+  Requirements run_constrained;
+  RunExports run_exports;
+  payload::Rules rules;
+  /// Patterns of needed libraries that the user's system provides.
+  Strings missing_dso_allowlist;
+  std::vector<Test> tests;
+  /// Paths or patterns, looked for in the work folder and then in the recipe's.
+  Strings license_files;
+  bool include_recipe = true;
+  /// The contents of info/about.json.
+  Json about;
+  /// Further keys of index.json: license, features, track_features and so on.
+  Json index;
+  /// The recipe's `extra: pkgbuild:` section, or a Python project's `[tool.pkgbuild]`.
+  Json settings;
+  Location where;
+};
+
+/// Outputs that share one copy of the sources.
+struct Job {
+  Format format = Format::meta_yaml;
+  /// Absolute.
+  fs::path recipe_file;
+  std::optional<variant::Target> target;
+  /// The platform that the packages are for, also when they are noarch.
+  std::string target_platform;
+  /// From the variant files' channel_sources.
+  Strings channels;
+  std::vector<source::Source> sources;
+  /// Whether the recipe asks for the network while it builds and tests.
+  bool network = false;
+  /// meta.yaml's top-level build, or recipe.yaml's staging output. It runs first, with the package variables of
+  /// `shared_name` and `shared_version`, and what it installs is in each output's prefix.
+  std::optional<Step> shared;
+  std::string shared_name;
+  std::string shared_version;
+  /// Each after the siblings that it needs to build.
+  std::vector<Output> outputs;
+};
+
+}  // namespace pkgbuild::recipe

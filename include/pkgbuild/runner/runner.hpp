@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+
+#include "pkgbuild/base/process.hpp"
+#include "pkgbuild/base/reporter.hpp"
+
+namespace pkgbuild::runner {
+
+struct Mount {
+  enum class Access {
+    read_only,
+    read_write,
+    /// Writable, for a folder of hard links into a cache: a change replaces the link and never passes through it.
+    guarded,
+    /// Writable, but the folder itself stays as it is.
+    throwaway,
+  };
+
+  fs::path source;
+  /// As given by `Runner::path_for`.
+  fs::path target;
+  Access access = Access::read_only;
+};
+
+struct Invocation {
+  Strings arguments;
+  fs::path folder;
+  /// All that the program sees, apart from what an image sets.
+  Environment environment;
+  std::vector<Mount> mounts;
+  bool network = false;
+  bool gpus = false;
+  /// Gets standard output and error as they come. Without it, the program gets our terminal.
+  Sink on_output;
+  /// An empty folder for the runner's own use, on the mounts' filesystem.
+  fs::path scratch;
+};
+
+struct Outcome {
+  int status = 0;
+  bool out_of_memory = false;
+};
+
+/// What programs find in a runner before any environment is added.
+struct System {
+  /// Such as "2.28".
+  std::string glibc;
+  std::string path;
+  /// Empty unless the runner uses an image.
+  std::string image;
+  std::string image_digest;
+};
+
+/// Where scripts execute.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  /// Whether programs see mounts at their fixed paths, and nothing else of the user's.
+  [[nodiscard]] virtual bool isolated() const = 0;
+  [[nodiscard]] virtual System system() const = 0;
+  [[nodiscard]] virtual Outcome run(const Invocation& invocation) const = 0;
+
+  /// Where programs see `source`: at `fixed` if the runner is isolated.
+  [[nodiscard]] fs::path path_for(const fs::path& source, const fs::path& fixed) const {
+    return isolated() ? fixed : source;
+  }
+};
+
+}  // namespace pkgbuild::runner

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "pkgbuild/base/process.hpp"
+
+namespace pkgbuild::variant {
+
+/// One value for each variant key, as source text.
+using Variant = StringMap;
+
+enum class Backend { cpu, cuda, rocm };
+
+/// One file of configs/.
+struct Toolchain {
+  Backend backend = Backend::cpu;
+  /// "12.6"; empty for the CPU.
+  std::string version;
+  /// Whether the toolkit is found in `image` instead of being solved from a channel.
+  bool from_image = false;
+  std::string image;
+  /// The version of gcc that fits.
+  std::string host_compiler;
+  /// The oldest glibc that packages built with it run on.
+  std::string glibc;
+  /// Patterns of libraries that the user's system provides.
+  Strings system_libraries;
+  fs::path file;
+};
+
+/// What `--cuda`, `--rocm` or `--cpu` and `--arch` select: everything that the package's label promises.
+struct Target {
+  Toolchain toolchain;
+  /// In the form sm_90a, compute_90 (PTX) or gfx90a.
+  Strings architectures;
+  /// Whether the user named them, which makes a missing one an error.
+  bool architectures_requested = false;
+};
+
+/// `version` may be spelled 11.6, 11.6.2 or cu116, and `architectures` as for `--arch` (empty: the defaults).
+/// Files in `user_folders` override ours. Throws InputError for an unknown version or architecture.
+Target select_target(Backend backend, std::string_view version, std::string_view architectures,
+                     const std::vector<fs::path>& user_folders);
+
+/// "CUDA 12.6", "ROCm 5.2" or "CPU".
+std::string label(const Toolchain& toolchain);
+/// The start of the build string: "cuda126", "rocm52" or "cpu".
+std::string build_tag(const Toolchain& toolchain);
+/// A wheel's local version: "cu126", "rocm5.2" or "cpu".
+std::string local_version(const Toolchain& toolchain);
+
+/// Keys that win over every variant file: cuda, cuda_version, cuda_compiler, cuda_compiler_version and so on.
+Variant forced_keys(const Target& target);
+/// Keys that variant files may override: the host compilers, c_stdlib and their versions.
+Variant default_keys(const Target& target);
+/// Keys that enter the build string's hash whether or not the recipe uses them, the architectures among them.
+Variant hashed_keys(const Target& target);
+
+/// Variables for Jinja's `environ` and for scripts. `toolkit_home` is $BUILD_PREFIX for a toolkit from conda, and
+/// otherwise where the image has it.
+Environment target_variables(const Target& target, const fs::path& toolkit_home);
+
+struct Specs {
+  Strings build;
+  Strings host;
+  Strings run;
+};
+/// What must be added to the `declared` requirements for the toolkit, a fitting host compiler and a true label.
+Specs supplied_requirements(const Target& target, const Specs& declared);
+
+}  // namespace pkgbuild::variant
