@@ -12,7 +12,7 @@ class Interrupted : public std::exception {
   [[nodiscard]] const char* what() const noexcept override { return "interrupted"; }
 };
 
-/// From now on the first such signal only sets a flag; a second one ends the process.
+/// From now on the first such signal only sets a flag; the same signal again ends the process.
 void catch_interrupts();
 /// The signal that came, or 0.
 int interrupt_signal();

@@ -1,0 +1,14 @@
+find_package(OpenSSL REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+
+pkgbuild_module(base LIBRARIES OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::pcre2 Threads::Threads)
+
+# The helper programs are installed beside bubblewrap, in the environment that holds our libraries.
+find_program(PKGBUILD_BWRAP bwrap REQUIRED)
+cmake_path(GET PKGBUILD_BWRAP PARENT_PATH helper_folder)
+file(CONFIGURE OUTPUT build_facts.hpp CONTENT [[
+#define PKGBUILD_VERSION "@PROJECT_VERSION@"
+#define PKGBUILD_HELPER_FOLDER "@helper_folder@"
+]])
+target_include_directories(pkgbuild_base PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

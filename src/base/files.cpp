@@ -1,0 +1,160 @@
+#include "pkgbuild/base/files.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+
+#include "pkgbuild/base/interrupt.hpp"
+
+namespace pkgbuild {
+namespace {
+
+fs::path temporary_name(const fs::path& folder) {
+  static std::atomic<unsigned> counter;
+  const auto moment = std::chrono::system_clock::now().time_since_epoch().count();
+  return folder / fmt::format(".pkgbuild-{:x}-{:x}-{:x}.part", getpid(), moment, counter++);
+}
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+}  // namespace
+
+File File::open(const fs::path& path, int flags, unsigned mode) {
+  const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, mode);
+  if (descriptor < 0) throw_errno("open", path);
+  return {descriptor, path};
+}
+
+File File::open_to_read(const fs::path& path) {
+  return open(path, O_RDONLY);
+}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(descriptor_, other.descriptor_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+std::uint64_t File::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) throw_errno("examine", name_);
+  return status.st_size;
+}
+
+std::size_t File::read(char* buffer, std::size_t size) const {
+  const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, buffer, size));
+  if (count < 0) throw_errno("read", name_);
+  return count;
+}
+
+std::string File::read_at(std::uint64_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  std::size_t done = 0;
+  while (done < size) {
+    const auto at = static_cast<off_t>(offset + done);
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor_, bytes.data() + done, size - done, at));
+    if (count < 0) throw_errno("read", name_);
+    if (count == 0) break;
+    done += count;
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, bytes.data(), bytes.size()));
+    if (count < 0) throw_errno("write", name_);
+    bytes.remove_prefix(count);
+  }
+}
+
+void File::write_at(std::uint64_t offset, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const auto at = static_cast<off_t>(offset);
+    const ssize_t count = TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), at));
+    if (count < 0) throw_errno("write", name_);
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+}
+
+void File::close() {
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+}
+
+MappedFile::MappedFile(const fs::path& path) {
+  const File file = File::open_to_read(path);
+  const std::uint64_t size = file.size();
+  if (size == 0) return;
+  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (start == MAP_FAILED) throw_errno("map", path);
+  bytes_ = {static_cast<const char*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+AtomicFile::AtomicFile(fs::path path, unsigned mode) : path_(std::move(path)) {
+  const fs::path folder = folder_of(path_);
+  fs::create_directories(folder);
+  // A file without a name vanishes even if we are killed. Not every filesystem has them, and naming one takes /proc.
+  static const bool has_proc = fs::exists("/proc/self/fd");
+  int descriptor = has_proc ? ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode) : -1;
+  if (descriptor < 0) {
+    temporary_ = temporary_name(folder);
+    descriptor = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  }
+  if (descriptor < 0) throw_errno("create", path_);
+  file_ = File(descriptor, path_);
+}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void AtomicFile::commit(bool durable) {
+  if (durable && fsync(file_.descriptor()) != 0) throw_errno("write", path_);
+  if (temporary_.empty()) {
+    temporary_ = temporary_name(folder_of(path_));
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
+    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      throw_errno("create", path_);
+    }
+  }
+  file_.close();
+  if (rename(temporary_.c_str(), path_.c_str()) != 0) throw_errno("create", path_);
+  temporary_.clear();
+}
+
+std::string read_file(const fs::path& path) {
+  std::string contents;
+  stream_file(path, [&](std::string_view piece) { contents += piece; });
+  return contents;
+}
+
+void stream_file(const fs::path& path, const Sink& sink) {
+  constexpr std::size_t size = std::size_t{256} * 1024;
+  const File file = File::open_to_read(path);
+  const auto buffer = std::make_unique_for_overwrite<char[]>(size);
+  while (const std::size_t count = file.read(buffer.get(), size)) {
+    sink({buffer.get(), count});
+    if (count == size) check_interrupt();
+  }
+}
+
+void write_file(const fs::path& path, std::string_view contents, unsigned mode) {
+  AtomicFile target(path, mode);
+  target.file().write(contents);
+  target.commit();
+}
+
+}  // namespace pkgbuild

@@ -1,0 +1,1 @@
+pkgbuild_module(spec USES base LIBRARIES mamba::libmamba-dyn)
