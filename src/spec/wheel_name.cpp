@@ -34,6 +34,11 @@ std::string escape_project_name(std::string_view name) {
   return join(words(lower(name), separators), "_");
 }
 
+std::string required_project(std::string_view requirement) {
+  const std::string_view text = trim(requirement);
+  return normalize_project_name({text.begin(), std::ranges::find_if_not(text, is_name_character)});
+}
+
 std::string WheelName::file_name() const {
   return fmt::format("{}-{}{}-{}-{}-{}{}", name, version, build.empty() ? "" : "-" + build, python, abi, platform,
                      extension);

@@ -48,7 +48,8 @@ TEST_CASE("only a dev part makes a development version") {
 }
 
 TEST_CASE("a wheel's name is parsed and written back in normal form") {
-  const WheelName name = parse_wheel_name("My.Lib-1.0+CU126-2-cp39-abi3-manylinux2014_x86_64.manylinux_2_17_x86_64.whl");
+  const WheelName name =
+      parse_wheel_name("My.Lib-1.0+CU126-2-cp39-abi3-manylinux2014_x86_64.manylinux_2_17_x86_64.whl");
   CHECK(name.file_name() == "my_lib-1.0+cu126-2-cp39-abi3-manylinux2014_x86_64.manylinux_2_17_x86_64.whl");
   CHECK(name.tags() == Strings{"cp39-abi3-manylinux2014_x86_64", "cp39-abi3-manylinux_2_17_x86_64"});
   CHECK(parse_wheel_name("a-1-py3-none-any.whl").build.empty());

@@ -10,6 +10,8 @@ bool is_project_name(std::string_view name);
 std::string normalize_project_name(std::string_view name);
 /// The form in the names of wheels and dist-info folders: "my_lib_core".
 std::string escape_project_name(std::string_view name);
+/// The normalised project in a requirement such as "My_Lib[gpu] >=1.2; os_name == 'posix'".
+std::string required_project(std::string_view requirement);
 
 /// The parts of name-version[-build]-python-abi-platform.whl.
 struct WheelName {
