@@ -14,11 +14,22 @@ std::string_view extension(Format format);
 /// Whether the name ends like an archive that `extract` reads.
 bool is_archive(const fs::path& file);
 
+/// How far an archive may expand. One that would go further is refused with an InputError.
+struct Limits {
+  /// The contents may be this large, or `ratio` times the archive's size if that is more.
+  std::uint64_t size = std::uint64_t{8} << 30U;
+  std::uint64_t ratio = 100;
+  std::uint64_t members = 2'000'000;
+};
+
 /// Unpacks a tar (any compression), zip, 7z or wheel, or both halves of a .conda, into `folder`. `wanted` picks
 /// members by path. Throws InputError for a corrupt archive, or a member that would land outside `folder`.
-void extract(const fs::path& file, const fs::path& folder, const std::function<bool(std::string_view)>& wanted = {});
+/// Files keep their times and permission bits. Symbolic links are made as they are, but nothing is written through
+/// one that leaves `folder`. Devices and pipes are left out.
+void extract(const fs::path& file, const fs::path& folder, const std::function<bool(std::string_view)>& wanted = {},
+             const Limits& limits = {});
 
-/// The contents of the wanted regular members, by path. For small files.
+/// The contents of the wanted regular members, by path. For small files: 256 MiB in all.
 StringMap read_members(const fs::path& file, const std::function<bool(std::string_view)>& wanted);
 
 /// Those of `paths` (such as "info/index.json") that a conda package has, decompressing as little as it can.
