@@ -35,9 +35,9 @@ std::optional<Format> package_format(const fs::path& file) {
 }
 
 bool is_archive(const fs::path& file) {
-  constexpr std::array endings{".tar", ".tar.gz", ".tgz", ".taz",     ".tar.bz2", ".tbz",    ".tbz2",    ".tz2",
-                               ".txz", ".tar.xz", ".tlz", ".tar.lzma", ".tar.lz", ".tar.z",  ".tar.zst", ".tzst",
-                               ".zip", ".7z",     ".rar", ".whl",     ".conda",   ".tar.lz4"};
+  constexpr std::array endings{".tar", ".tar.gz", ".tgz", ".taz",      ".tar.bz2", ".tbz",    ".tbz2",    ".tz2",
+                               ".txz", ".tar.xz", ".tlz", ".tar.lzma", ".tar.lz",  ".tar.z",  ".tar.zst", ".tzst",
+                               ".zip", ".7z",     ".rar", ".whl",      ".conda",   ".tar.lz4"};
   const std::string name = lower(file.filename().native());
   return std::ranges::any_of(endings, [&](const char* ending) { return name.ends_with(ending); });
 }

@@ -66,7 +66,8 @@ void ChunkReader::open_next() {
   offset_ = 0;
   if (member.source.empty()) return;
   const fs::file_status status = fs::status(member.source);
-  if (!fs::is_regular_file(status)) throw InputError(fmt::format("cannot pack {}: it is no file", member.source.string()));
+  if (!fs::is_regular_file(status))
+    throw InputError(fmt::format("cannot pack {}: it is no file", member.source.string()));
   file_ = File::open_to_read(member.source);
   current_->size = file_.size();
   current_->executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
@@ -77,12 +78,12 @@ Chunk ChunkReader::next_chunk() {
   const ZipMember& member = members_.front();
   const std::uint64_t start = offset_ - std::min(offset_, window_size);
   const std::uint64_t end = std::min(offset_ + chunk_size, current_->size);
-  Chunk chunk{.member = current_,
-              .first = offset_ == 0,
-              .last = end == current_->size,
-              .input = member.source.empty() ? member.contents.substr(start, end - start)
-                                             : file_.read_at(start, end - start),
-              .dictionary_size = offset_ - start};
+  Chunk chunk{
+      .member = current_,
+      .first = offset_ == 0,
+      .last = end == current_->size,
+      .input = member.source.empty() ? member.contents.substr(start, end - start) : file_.read_at(start, end - start),
+      .dictionary_size = offset_ - start};
   if (chunk.input.size() != end - start) {
     throw Failure(fmt::format("{} changed while it was being packed", member.source.string()));
   }
