@@ -24,7 +24,34 @@ struct Toolchain {
   /// Patterns of libraries that the user's system provides.
   Strings system_libraries;
   fs::path file;
+  /// The file of docker/ that `pkgbuild image build` uses, without its extension.
+  std::string dockerfile;
+  /// What the toolkit can build, as sm_90a or gfx90a.
+  Strings supported_architectures;
+  /// In the form of `Target::architectures`.
+  Strings default_architectures;
+  /// The oldest NVIDIA driver that loads this toolkit's cubins, and the one it came with, which compiles its PTX.
+  std::string minimum_driver;
+  std::string bundled_driver;
 };
+
+/// The first two numbers of a toolkit's version.
+struct Release {
+  int major = 0;
+  int minor = 0;
+
+  auto operator<=>(const Release&) const = default;
+};
+/// From "12.6", "12.6.3", "12" or "cu126". Nothing for other text.
+std::optional<Release> parse_release(std::string_view version);
+std::string to_string(const Release& release);
+
+/// "cpu", "cuda" or "rocm".
+std::string_view backend_name(Backend backend);
+
+/// The CPU's config, then CUDA's and ROCm's, oldest first. Each of `user_folders` is laid out like configs/, and its
+/// files add to ours or override them key by key; the last folder wins.
+std::vector<Toolchain> list_toolchains(const std::vector<fs::path>& user_folders);
 
 /// What `--cuda`, `--rocm` or `--cpu` and `--arch` select: everything that the package's label promises.
 struct Target {
@@ -65,5 +92,9 @@ struct Specs {
 };
 /// What must be added to the `declared` requirements for the toolkit, a fitting host compiler and a true label.
 Specs supplied_requirements(const Target& target, const Specs& declared);
+
+/// Whether a build requirement names the device compiler, as `compiler('cuda')` does, while the target's image has
+/// it. Such a requirement is left out of the solve.
+bool supplied_by_image(const Target& target, std::string_view match_spec);
 
 }  // namespace pkgbuild::variant

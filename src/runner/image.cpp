@@ -1,0 +1,105 @@
+#include "pkgbuild/runner/image.hpp"
+
+#include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/base/json.hpp"
+
+namespace pkgbuild::runner {
+namespace {
+
+ProcessResult ask(const Engine& engine, const Strings& arguments) {
+  Strings command = {engine.program};
+  append(command, arguments);
+  return run({.arguments = command});
+}
+
+/// The line in which an engine says why it failed.
+std::string reason(const ProcessResult& result) {
+  const Strings all = lines(trim(result.error));
+  return all.empty() ? fmt::format("exit status {}", result.status) : all.back();
+}
+
+std::vector<fs::path> candidate_programs(const Environment& environment) {
+  const std::string chosen = value_or(environment, "PKGBUILD_DOCKER");
+  if (chosen.contains('/')) return {chosen};
+  std::vector<fs::path> programs;
+  for (const std::string& name : chosen.empty() ? Strings{"docker", "podman"} : Strings{chosen}) {
+    if (const auto program = find_program(name, value_or(environment, "PATH"))) programs.push_back(*program);
+  }
+  return programs;
+}
+
+/// "host:5000/team/cuda" for "host:5000/team/cuda:11.8".
+std::string_view repository(std::string_view name) {
+  name = name.substr(0, name.find('@'));
+  const std::size_t tag = name.rfind(':');
+  return tag != std::string_view::npos && !name.substr(tag).contains('/') ? name.substr(0, tag) : name;
+}
+
+std::optional<Image> inspect(const Engine& engine, const std::string& name) {
+  const ProcessResult result = ask(engine, {"image", "inspect", name});
+  if (!result.ok()) return std::nullopt;
+  const Json answer = Json::parse(result.output, "the engine's description of " + name);
+  if (answer.array().empty()) return std::nullopt;
+  const Json& found = answer.array().front();
+  Image image{.name = name, .id = found["Id"].string(), .digest = found["Id"].string()};
+  for (const std::string& known_as : found["RepoDigests"].strings()) {
+    if (repository(known_as).ends_with(repository(name))) image.digest = known_as.substr(known_as.find('@') + 1);
+  }
+  for (const std::string& setting : found["Config"]["Env"].strings()) {
+    const std::size_t equals = setting.find('=');
+    if (equals != std::string::npos) image.environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  return image;
+}
+
+/// The names that `pkgbuild image build` gives. A registry's image of such a name would be a stranger's.
+bool is_built_here(std::string_view name) { return name.starts_with("pkgbuild-") && !name.contains('/'); }
+
+[[noreturn]] void refuse(const std::string& name, std::string_view why) {
+  const std::string hint = is_built_here(name)
+                               ? "make it with `pkgbuild image build`, or name another with --image"
+                               : "name another with --image or in your own config; `pkgbuild image build` makes CUDA "
+                                 "11.8 and ROCm 5.2 from Debian's packages, and CUDA 12 and later need no image";
+  throw Failure(fmt::format("cannot get the image {}: {}", name, why), hint);
+}
+
+}  // namespace
+
+Engine find_engine(const Environment& environment) {
+  Strings reasons;
+  for (const fs::path& program : candidate_programs(environment)) {
+    Engine engine{.program = program};
+    const ProcessResult result = ask(engine, {"info", "--format", "{{json .}}"});
+    const Json info = result.ok() ? Json::parse(result.output, program.string() + " info") : Json();
+    // Some releases of docker exit with 0 when the daemon does not answer.
+    const Strings errors = result.ok() ? info["ServerErrors"].strings() : Strings{reason(result)};
+    if (!errors.empty()) {
+      reasons.push_back(fmt::format("{} says: {}", program.filename().string(), errors.front()));
+      continue;
+    }
+    engine.podman = info.contains("host");
+    engine.rootless =
+        info["host"]["security"]["rootless"] == Json(true) || contains(info["SecurityOptions"].strings(), "name=rootless");
+    return engine;
+  }
+  throw Failure(reasons.empty() ? "neither docker nor podman is installed"
+                                : "no container engine answers; " + join(reasons, "; "),
+                "install or start one, or name its program in PKGBUILD_DOCKER; CUDA 12 and later build without one");
+}
+
+Image obtain_image(const Engine& engine, const std::string& name, Pull pull, Reporter& reporter) {
+  if (name.empty() || name.starts_with('-')) throw InputError(fmt::format("'{}' is not the name of an image", name));
+  if (pull != Pull::always || is_built_here(name)) {
+    if (auto image = inspect(engine, name)) return *image;
+    if (is_built_here(name)) refuse(name, "it has not been built on this machine");
+    if (pull == Pull::never) refuse(name, "it is not on this machine, and --pull is never");
+  }
+  reporter.info("Pulling " + name);
+  const ProcessResult result = ask(engine, {"pull", name});
+  reporter.detail(result.output);
+  if (!result.ok()) refuse(name, reason(result));
+  if (auto image = inspect(engine, name)) return *image;
+  refuse(name, "it was removed right after the pull");
+}
+
+}  // namespace pkgbuild::runner

@@ -1,0 +1,76 @@
+// The conda packages that a target brings into a recipe.
+#include <algorithm>
+
+#include "pkgbuild/spec/record.hpp"
+#include "pkgbuild/variant/toolchain.hpp"
+
+namespace pkgbuild::variant {
+namespace {
+
+/// Whether `match_spec` names one of `packages`, plain or with a platform as in gxx_linux-64.
+bool names_one_of(std::string_view match_spec, const Strings& packages) {
+  const std::string name = spec::name_of(match_spec);
+  return contains(packages, name.substr(0, name.find("_linux-")));
+}
+
+bool declares(const Strings& specs, const Strings& packages) {
+  return std::ranges::any_of(specs, [&](const std::string& each) { return names_one_of(each, packages); });
+}
+
+std::string native_package(std::string_view name, std::string_view version) {
+  return fmt::format("{}_{} {}.*", name, spec::native_subdir(), version);
+}
+
+void supply_host_compiler(const Toolchain& toolchain, const Strings& declared, Strings& build) {
+  const bool has_c = declares(declared, {"gcc", "clang", "c-compiler", "compilers"});
+  const bool has_cxx = declares(declared, {"gxx", "clangxx", "cxx-compiler", "compilers"});
+  const bool device = toolchain.backend != Backend::cpu;
+  if (device && !has_cxx) {
+    // Beside a declared C compiler, its version decides.
+    build.push_back(has_c ? fmt::format("gxx_{}", spec::native_subdir()) : native_package("gxx", toolchain.host_compiler));
+  }
+  // Plain `gcc` and `g++` on PATH: an image's nvcc calls them, and so do recipes that name no compiler.
+  const bool image_nvcc = toolchain.backend == Backend::cuda && toolchain.from_image;
+  if (image_nvcc || (device && !has_cxx)) build.emplace_back("gxx");
+  if ((device || has_c || has_cxx) && !declares(declared, {"sysroot"})) {
+    build.push_back(native_package("sysroot", toolchain.glibc));
+  }
+}
+
+void supply_cuda(const Toolchain& toolchain, const Specs& declared, Specs& supplied) {
+  const Release release = parse_release(toolchain.version).value();
+  const std::string runtime = release.major >= 12 ? "cuda-version" : "cudatoolkit";
+  const std::string exact = fmt::format("{} {}.*", runtime, toolchain.version);
+  supplied.host.push_back(exact);
+  // From 11.2 on, the libraries keep their names through a major release.
+  const std::string next = release >= Release{.major = 11, .minor = 2}
+                               ? std::to_string(release.major + 1)
+                               : to_string(Release{.major = release.major, .minor = release.minor + 1});
+  supplied.run.push_back(fmt::format("{} >={},<{}", runtime, toolchain.version, next));
+
+  const bool has_nvcc = declares(declared.build, {"cuda-nvcc", "nvcc"});
+  if (!toolchain.from_image) supplied.build.push_back(exact);
+  if (!toolchain.from_image && !has_nvcc) supplied.build.push_back(native_package("cuda-nvcc", toolchain.version));
+  // A recipe that relies on CUDA_HOME may link libcudart without saying so.
+  if (release.major >= 12 && !has_nvcc && !declares(declared.host, {"cuda-cudart-dev"})) {
+    supplied.host.emplace_back("cuda-cudart-dev");
+  }
+}
+
+}  // namespace
+
+Specs supplied_requirements(const Target& target, const Specs& declared) {
+  Specs supplied;
+  supply_host_compiler(target.toolchain, declared.build, supplied.build);
+  if (target.toolchain.backend == Backend::cuda) supply_cuda(target.toolchain, declared, supplied);
+  std::erase_if(supplied.build, [&](const std::string& each) { return contains(declared.build, each); });
+  std::erase_if(supplied.host, [&](const std::string& each) { return contains(declared.host, each); });
+  std::erase_if(supplied.run, [&](const std::string& each) { return contains(declared.run, each); });
+  return supplied;
+}
+
+bool supplied_by_image(const Target& target, std::string_view match_spec) {
+  return target.toolchain.from_image && names_one_of(match_spec, {"nvcc", "cuda-nvcc", "hipcc"});
+}
+
+}  // namespace pkgbuild::variant

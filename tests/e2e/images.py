@@ -1,0 +1,75 @@
+"""The Docker images that tests use. Each is made once from Debian's packages; none comes from a registry."""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+DOCKER_FOLDER = Path(__file__).resolve().parents[2] / "docker"
+RELEASE = "bookworm"
+
+
+def exists(name: str) -> bool:
+    return subprocess.run(["docker", "image", "inspect", name], capture_output=True).returncode == 0
+
+
+def _once(name: str, make: Callable[[], object]) -> str:
+    lock = Path(tempfile.gettempdir()) / (name.replace(":", "-") + ".lock")
+    with lock.open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        if not exists(name):
+            make()
+    return name
+
+
+def _debian_mirror() -> str:
+    command = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+    mirrors = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+    assert mirrors, "apt knows no Debian mirror; run apt-get update"
+    return mirrors[0]
+
+
+def debian_image() -> str:
+    """Debian's essential packages and apt: no compiler, conda or Python."""
+    name = f"pkgbuild-test-debian:{RELEASE}"
+
+    def make() -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            tar = f"{folder}/root.tar"
+            slim = [f"--dpkgopt=path-exclude=/usr/share/{part}/*" for part in ("doc", "locale", "man")]
+            fast = ["--dpkgopt=force-unsafe-io", '--aptopt=Acquire::Languages "none"']
+            subprocess.run(["mmdebstrap", "--variant=apt", *slim, *fast, RELEASE, tar, _debian_mirror()], check=True)
+            subprocess.run(["docker", "import", "--change", 'CMD ["bash"]', tar, name], check=True)
+
+    return _once(name, make)
+
+
+def _from_dockerfile(kind: str, *scripts: str) -> str:
+    """The tag follows the contents, so that a changed Dockerfile is built again."""
+    dockerfile = DOCKER_FOLDER / f"{kind}.Dockerfile"
+    contents = b"".join(path.read_bytes() for path in [dockerfile, *(DOCKER_FOLDER / name for name in scripts)])
+    name = f"pkgbuild-test-{kind}:{hashlib.sha256(contents).hexdigest()[:12]}"
+
+    def make() -> None:
+        options = ["--network", "host", "--build-arg", f"BASE={debian_image()}", "--tag", name]
+        subprocess.run(["docker", "build", *options, "--file", dockerfile, DOCKER_FOLDER], check=True)
+
+    return _once(name, make)
+
+
+def base_image() -> str:
+    """For toolkits that come from conda."""
+    return _from_dockerfile("base", "install-tools.sh")
+
+
+def cuda_118_image() -> str:
+    """Takes minutes and a download of a gigabyte, so only slow tests use it."""
+    return _from_dockerfile("cuda-debian", "install-tools.sh", "unpack-cuda.sh")
+
+
+def rocm_52_image() -> str:
+    return _from_dockerfile("rocm-debian", "install-tools.sh")
