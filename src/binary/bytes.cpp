@@ -7,7 +7,9 @@ Bytes Bytes::slice(std::uint64_t offset, std::uint64_t size, std::string_view wh
   return {view_.substr(offset, size), origin_, little_endian_};
 }
 
-Bytes Bytes::from(std::uint64_t offset, std::string_view what) const { return slice(offset, size() - offset, what); }
+Bytes Bytes::from(std::uint64_t offset, std::string_view what) const {
+  return slice(offset, size() - offset, what);
+}
 
 std::uint64_t Bytes::number(std::uint64_t offset, unsigned width) const {
   const char* field = slice(offset, width, "a header").view_.data();

@@ -134,7 +134,8 @@ class Tables {
       const Bytes header = table.slice(i * size, size, "the section table");
       const std::uint32_t type = header.u32(4);
       // A cubin's sections of shared and global memory have NVIDIA's types and, like SHT_NOBITS, no contents.
-      const bool stored = type != SHT_NULL && type != SHT_NOBITS && (type < SHT_LOPROC || file_.u16(18) != cuda_machine);
+      const bool stored =
+          type != SHT_NULL && type != SHT_NOBITS && (type < SHT_LOPROC || file_.u16(18) != cuda_machine);
       sections_.push_back({.name = header.u32(0),
                            .type = type,
                            .link = header.u32(8 + 4 * std::uint64_t{word_}),
@@ -175,7 +176,9 @@ class Tables {
     file_.fail("a dynamic table lies outside the loaded segments");
   }
 
-  [[nodiscard]] std::string_view dynamic_name(std::uint64_t offset) const { return dynamic_table(DT_STRTAB).text(offset); }
+  [[nodiscard]] std::string_view dynamic_name(std::uint64_t offset) const {
+    return dynamic_table(DT_STRTAB).text(offset);
+  }
 
   [[nodiscard]] std::vector<NeededVersion> needed_versions() const {
     constexpr std::size_t most_indexes = 0x7fff;
@@ -206,13 +209,17 @@ const Section* Elf::section(std::string_view name) const {
   return found == sections.end() ? nullptr : &*found;
 }
 
-bool is_elf(std::string_view bytes) { return bytes.starts_with(ELFMAG); }
+bool is_elf(std::string_view bytes) {
+  return bytes.starts_with(ELFMAG);
+}
 
 bool is_elf_file(const fs::path& file) {
   return fs::is_regular_file(fs::symlink_status(file)) && is_elf(File::open_to_read(file).read_at(0, SELFMAG));
 }
 
-Elf read_elf(std::string_view bytes, std::string_view origin) { return Tables(bytes, origin).summary(); }
+Elf read_elf(std::string_view bytes, std::string_view origin) {
+  return Tables(bytes, origin).summary();
+}
 
 std::vector<Symbol> dynamic_symbols(std::string_view bytes, std::string_view origin) {
   return Tables(bytes, origin).symbols();

@@ -53,7 +53,9 @@ std::optional<Image> inspect(const Engine& engine, const std::string& name) {
 }
 
 /// The names that `pkgbuild image build` gives. A registry's image of such a name would be a stranger's.
-bool is_built_here(std::string_view name) { return name.starts_with("pkgbuild-") && !name.contains('/'); }
+bool is_built_here(std::string_view name) {
+  return name.starts_with("pkgbuild-") && !name.contains('/');
+}
 
 [[noreturn]] void refuse(const std::string& name, std::string_view why) {
   const std::string hint = is_built_here(name)
@@ -78,8 +80,8 @@ Engine find_engine(const Environment& environment) {
       continue;
     }
     engine.podman = info.contains("host");
-    engine.rootless =
-        info["host"]["security"]["rootless"] == Json(true) || contains(info["SecurityOptions"].strings(), "name=rootless");
+    engine.rootless = info["host"]["security"]["rootless"] == Json(true) ||
+                      contains(info["SecurityOptions"].strings(), "name=rootless");
     return engine;
   }
   throw Failure(reasons.empty() ? "neither docker nor podman is installed"

@@ -9,7 +9,9 @@
 namespace pkgbuild::variant {
 namespace {
 
-std::string digits(const Toolchain& toolchain) { return replace_all(toolchain.version, ".", ""); }
+std::string digits(const Toolchain& toolchain) {
+  return replace_all(toolchain.version, ".", "");
+}
 
 /// The list as CMake, PyTorch and nvcc each want it.
 Environment cuda_architecture_variables(const Strings& architectures) {
@@ -30,7 +32,9 @@ Environment cuda_architecture_variables(const Strings& architectures) {
     cmake.push_back(cubin && ptx ? number : number + (cubin ? "-real" : "-virtual"));
     torch.push_back(fmt::format("{}.{}{}{}", each.number / 10, each.number % 10, each.suffix, ptx ? "+PTX" : ""));
   }
-  return {{"CUDAARCHS", join(cmake, ";")}, {"TORCH_CUDA_ARCH_LIST", join(torch, ";")}, {"NVCC_GENCODE", join(gencode, " ")}};
+  return {{"CUDAARCHS", join(cmake, ";")},
+          {"TORCH_CUDA_ARCH_LIST", join(torch, ";")},
+          {"NVCC_GENCODE", join(gencode, " ")}};
 }
 
 Environment cuda_variables(const Target& target, const fs::path& home) {
@@ -64,7 +68,9 @@ std::optional<Release> parse_release(std::string_view version) {
   return Release{.major = number(1), .minor = number(2)};
 }
 
-std::string to_string(const Release& release) { return fmt::format("{}.{}", release.major, release.minor); }
+std::string to_string(const Release& release) {
+  return fmt::format("{}.{}", release.major, release.minor);
+}
 
 std::string_view backend_name(Backend backend) {
   if (backend == Backend::cpu) return "cpu";
@@ -87,8 +93,9 @@ std::string local_version(const Toolchain& toolchain) {
 
 Variant forced_keys(const Target& target) {
   const Toolchain& toolchain = target.toolchain;
-  Variant keys = {{"cuda", "false"}, {"cuda_version", "None"}, {"cuda_compiler", "None"}, {"cuda_compiler_version", "None"},
-                  {"rocm", "false"}, {"rocm_version", "None"}, {"hip_compiler", "None"},  {"hip_compiler_version", "None"}};
+  Variant keys = {
+      {"cuda", "false"}, {"cuda_version", "None"}, {"cuda_compiler", "None"}, {"cuda_compiler_version", "None"},
+      {"rocm", "false"}, {"rocm_version", "None"}, {"hip_compiler", "None"},  {"hip_compiler_version", "None"}};
   if (toolchain.backend == Backend::cuda) {
     keys["cuda"] = "true";
     keys["cuda_version"] = keys["cuda_compiler_version"] = toolchain.version;

@@ -44,7 +44,9 @@ bool is_amd_architecture(std::string_view name) {
   return amd.full_match(name).has_value();
 }
 
-std::string_view amd_processor(std::string_view name) { return name.substr(0, name.find(':')); }
+std::string_view amd_processor(std::string_view name) {
+  return name.substr(0, name.find(':'));
+}
 
 Strings parse_architectures(std::string_view list, const Location& where) {
   Strings names;

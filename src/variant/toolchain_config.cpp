@@ -125,9 +125,10 @@ Toolchain find_toolchain(Backend backend, std::string_view version, const std::v
   if (release && configs.contains(*release)) return load_toolchain(backend, *release, configs.at(*release));
   Strings known;
   for (const auto& [each, files] : configs) known.push_back(to_string(each));
-  throw InputError(fmt::format("there is no config for {}", label({.backend = backend, .version{version}})),
-                   fmt::format("choose among {}, or add {}/VERSION.yaml to {}", join(known, ", "), backend_name(backend),
-                               user_folders.empty() ? "your configs" : user_folders.back().string()));
+  throw InputError(
+      fmt::format("there is no config for {}", label({.backend = backend, .version{version}})),
+      fmt::format("choose among {}, or add {}/VERSION.yaml to {}", join(known, ", "), backend_name(backend),
+                  user_folders.empty() ? "your configs" : user_folders.back().string()));
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ void supply_host_compiler(const Toolchain& toolchain, const Strings& declared, S
   const bool device = toolchain.backend != Backend::cpu;
   if (device && !has_cxx) {
     // Beside a declared C compiler, its version decides.
-    build.push_back(has_c ? fmt::format("gxx_{}", spec::native_subdir()) : native_package("gxx", toolchain.host_compiler));
+    build.push_back(has_c ? fmt::format("gxx_{}", spec::native_subdir())
+                          : native_package("gxx", toolchain.host_compiler));
   }
   // Plain `gcc` and `g++` on PATH: an image's nvcc calls them, and so do recipes that name no compiler.
   const bool image_nvcc = toolchain.backend == Backend::cuda && toolchain.from_image;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "pkgbuild/base/json.hpp"
 #include "pkgbuild/base/reporter.hpp"
 #include "pkgbuild/variant/toolchain.hpp"
@@ -24,6 +26,12 @@ struct BuildSubject {
   Strings system_libraries;
   /// "CHECK" or "CHECK:FILE-PATTERN", from the recipe, a plan or the command line.
   Strings waivers;
+  /// When the job's first script started. Device code from a library that the three folders held by then was copied,
+  /// not compiled, and need not match the target.
+  std::chrono::system_clock::time_point started;
+  /// Whether `root` is an unpacked, repaired wheel. `depends` are then its Requires-Dist lines, and its dist-info
+  /// gives the platform tag.
+  bool wheel = false;
 };
 
 struct BuildVerdict {
@@ -36,6 +44,9 @@ struct BuildVerdict {
 
 /// Reports warnings, and throws Failure with all the errors that are not waived.
 BuildVerdict audit_build(const BuildSubject& subject, Reporter& reporter);
+
+/// Throws InputError for a waiver that names no check.
+void validate_waivers(const Strings& waivers);
 
 /// For a job none of whose outputs has device code: throws Failure if `sources` has files for the target's compiler.
 void require_no_device_sources(const fs::path& sources, const variant::Target& target, const Strings& waivers);
