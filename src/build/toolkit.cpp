@@ -1,0 +1,58 @@
+#include "pkgbuild/build/toolkit.hpp"
+
+#include "pkgbuild/base/regex.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+// $1 is the compiler's name, and $2 the usual home. An image may have several toolkits, so the one of the wanted
+// version, $3, comes first.
+constexpr std::string_view probe_script = R"sh(
+for compiler in "$2-$3"{,.*}"/bin/$1" "${CUDA_HOME:-${ROCM_PATH:-$2}}/bin/$1" "$2/bin/$1" "$(command -v "$1")"; do
+  [ -x "$compiler" ] || continue
+  home=$(cd "${compiler%/*}/.." && pwd -P)
+  echo "home=$home"
+  for stub in "$home"/{lib64,lib,lib/*-linux-gnu}/stubs/libcuda.so; do
+    [ -e "$stub" ] && echo "stub=$stub"
+  done
+  HIP_PLATFORM=amd exec "$compiler" --version
+done
+)sh";
+
+std::string field(const std::string& answer, std::string_view pattern) {
+  const auto match = Regex(pattern).search(answer);
+  return match ? (*match)[1] : "";
+}
+
+}  // namespace
+
+Toolkit probe_toolkit(const runner::Runner& runner, const variant::Toolchain& toolchain, const fs::path& scratch) {
+  const bool cuda = toolchain.backend == variant::Backend::cuda;
+  const std::string compiler = cuda ? "nvcc" : "hipcc";
+  const runner::System system = runner.system();
+  std::string answer;
+  const runner::Outcome outcome = runner.run({
+      .arguments = {"bash", "-c", std::string(probe_script), "probe", compiler, cuda ? "/usr/local/cuda" : "/opt/rocm",
+                    toolchain.version},
+      .folder = "/",
+      .environment = {{"PATH", system.path}},
+      .on_output = [&](std::string_view text) { answer += text; },
+      .scratch = scratch,
+  });
+
+  const std::string place = system.image.empty() ? "this machine" : "the image " + system.image;
+  const std::string hint = fmt::format("name an image that has {} with --image, or in your own copy of {}/{}.yaml",
+                                       label(toolchain), backend_name(toolchain.backend), toolchain.version);
+  const std::string home = field(answer, "(?m)^home=(.+)$");
+  if (home.empty() && outcome.status <= 1) throw Failure(fmt::format("{} has no {}", place, compiler), hint);
+  const std::string version = field(answer, cuda ? R"(, release (\d+\.\d+))" : R"(HIP version: (\d+\.\d+))");
+  if (version.empty()) {
+    throw Failure(fmt::format("{} in {} does not tell its version:\n{}", compiler, place, trim(answer)), hint);
+  }
+  if (version != toolchain.version) {
+    throw Failure(fmt::format("wanted {}, but {} has {} {}", label(toolchain), place, compiler, version), hint);
+  }
+  return {.home = home, .driver_stub = field(answer, "(?m)^stub=(.+)$")};
+}
+
+}  // namespace pkgbuild::build
