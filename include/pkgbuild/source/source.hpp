@@ -9,6 +9,9 @@
 
 namespace pkgbuild::source {
 
+/// Expected digests, in hexadecimal.
+using Digests = std::map<Algorithm, std::string>;
+
 struct PathSource {
   /// Absolute. A folder, or one file.
   fs::path path;
@@ -17,15 +20,18 @@ struct PathSource {
   Strings include;
   Strings exclude;
   std::string file_name;
+  bool use_condapackageignore = false;
 };
 
 struct UrlSource {
-  /// Mirrors, tried in order.
+  /// Mirrors, tried in order. An absolute path serves as well.
   Strings urls;
-  std::map<Algorithm, std::string> checksums;
+  Digests checksums;
   std::string file_name;
   /// False where recipe.yaml names the file.
   bool unpack = true;
+  /// Whether an archive's only top folder is replaced by its contents.
+  bool hoist = true;
 };
 
 struct GitSource {
@@ -35,16 +41,22 @@ struct GitSource {
   std::string revision;
   int depth = -1;
   bool submodules = true;
-  bool lfs = false;
+  /// Without a value, large files are fetched if git-lfs is installed.
+  std::optional<bool> lfs;
+  /// What `revision` must resolve to.
+  std::string expected_commit;
 };
 
 struct Source {
   std::variant<PathSource, UrlSource, GitSource> origin;
   /// Relative to the work folder.
   fs::path folder;
-  /// Absolute.
+  /// Absolute; a relative one is part of the sources, below `folder`.
   std::vector<fs::path> patches;
   Location where;
+  /// CEP 19's digests of the unpacked files, before patching, and the paths that they leave out.
+  Digests content_digests;
+  Strings content_digest_skip;
 };
 
 struct FetchOptions {
@@ -62,6 +74,8 @@ struct Fetched {
   std::string fingerprint;
   /// Of the newest git commit among the sources.
   std::optional<UnixTime> commit_time;
+  /// The sources with each branch and each download fixed to what was fingerprinted. Lay out these.
+  std::vector<Source> pinned;
 };
 
 /// Brings the sources into the cache and identifies them, without unpacking anything.

@@ -1,0 +1,1 @@
+pkgbuild_module(source USES base archive net)

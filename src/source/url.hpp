@@ -1,0 +1,24 @@
+#pragma once
+
+#include "pkgbuild/source/source.hpp"
+
+namespace pkgbuild::source {
+
+/// A source's file on this machine.
+struct Download {
+  fs::path file;
+  /// The recipe's, or else the file's SHA-256.
+  Digests checksums;
+};
+
+/// Whether a file that is already in the cache is read to check it. One that has been damaged is downloaded again.
+enum class Recheck { no, yes };
+
+Download fetch_url(const UrlSource& source, Recheck recheck, const FetchOptions& options, Reporter& reporter);
+
+/// Unpacks or copies `file` into the empty `folder`, and returns the folder that holds the sources.
+fs::path unpack_download(const UrlSource& source, const fs::path& file, const fs::path& folder);
+
+std::string_view name_of(Algorithm algorithm);
+
+}  // namespace pkgbuild::source
