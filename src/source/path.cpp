@@ -122,15 +122,17 @@ fs::path name_of_single_file(const PathSource& source) {
 
 }  // namespace
 
+Strings list_path(const PathSource& source, const FetchOptions& options) { return Walk(source, options, false).paths(); }
+
 std::string fingerprint_path(const PathSource& source, const FetchOptions& options) {
   const auto root = existing_root(source);
   KnownDigests known(options.cache / "stamps" / digest(root.native()));
   if (!fs::is_directory(root)) return fmt::format("{} {}", name_of_single_file(source).string(), identify(root, known));
 
-  const Walk walk(source, options, false);
-  Strings identities(walk.paths().size());
+  const auto paths = list_path(source, options);
+  Strings identities(paths.size());
   parallel_for(identities.size(), [&](std::size_t index) {
-    identities[index] = walk.paths()[index] + '\0' + identify(root / walk.paths()[index], known) + '\0';
+    identities[index] = paths[index] + '\0' + identify(root / paths[index], known) + '\0';
   });
   known.save();
   return digest(join(identities, ""));

@@ -84,6 +84,9 @@ Fetched fetch(const std::vector<Source>& sources, const FetchOptions& options, R
 /// Fetches, unpacks and patches the sources into `work`. No source is written to.
 void lay_out(const std::vector<Source>& sources, const fs::path& work, const FetchOptions& options, Reporter& reporter);
 
+/// The sorted files, links and empty folders that a folder gives as a source, without those of .git.
+Strings list_path(const PathSource& source, const FetchOptions& options);
+
 /// conda-build's GIT_DESCRIBE_TAG, GIT_FULL_HASH and the like; empty if `checkout` is no git repository.
 Environment git_variables(const fs::path& checkout);
 
