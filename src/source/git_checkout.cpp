@@ -10,7 +10,8 @@ namespace {
 
 /// The settings of each submodule in .gitmodules, by its name.
 std::map<std::string, StringMap> declared_submodules(const Commit& commit) {
-  const auto listing = ask_git(commit.repository, {"config", "--null", "--list", "--blob", commit.hash + ":.gitmodules"});
+  const auto listing =
+      ask_git(commit.repository, {"config", "--null", "--list", "--blob", commit.hash + ":.gitmodules"});
   std::map<std::string, StringMap> submodules;
   for (const auto& setting : split(listing.value_or(""), '\0')) {
     const auto newline = setting.find('\n');
@@ -23,7 +24,8 @@ std::map<std::string, StringMap> declared_submodules(const Commit& commit) {
 
 /// Empty for an entry of .gitmodules that the commit no longer has.
 std::string submodule_commit(const Commit& commit, const std::string& path) {
-  const auto entry = words(ask_git(commit.repository, {"ls-tree", "--full-tree", commit.hash, "--", path}).value_or(""));
+  const auto entry =
+      words(ask_git(commit.repository, {"ls-tree", "--full-tree", commit.hash, "--", path}).value_or(""));
   return entry.size() >= 3 && entry[1] == "commit" ? entry[2] : "";
 }
 
@@ -63,10 +65,10 @@ void pull_large_files(const GitTree& tree, bool required, const fs::path& folder
   }
   const auto local = local_path(tree.url);
   if (options.offline && !local) throw Failure(fmt::format("the large files of {} need the network", redact(tree.url)));
-  auto pull = git_command(folder / ".git",
-                          {"-c", "remote.large.url=" + (local ? "file://" + url_encode(local->string(), "/") : tree.url),
-                           "-c", "filter.lfs.process=git-lfs filter-process", "-c", "filter.lfs.clean=git-lfs clean -- %f",
-                           "lfs", "pull", "large"});
+  auto pull = git_command(
+      folder / ".git", {"-c", "remote.large.url=" + (local ? "file://" + url_encode(local->string(), "/") : tree.url),
+                        "-c", "filter.lfs.process=git-lfs filter-process", "-c", "filter.lfs.clean=git-lfs clean -- %f",
+                        "lfs", "pull", "large"});
   pull.folder = folder;
   output_of(with_network(pull, options.network), "fetch the large files of " + redact(tree.url));
 }
@@ -96,9 +98,9 @@ void check_out(const GitTree& tree, std::optional<bool> lfs, const fs::path& fol
               {.skip = [](const fs::path& path) { return path.extension() == ".lock"; }});
   }
   write_file(repository / "HEAD", tree.commit.hash + "\n");
-  for (const Strings& arguments : {Strings{"config", "core.bare", "false"},
-                                   Strings{"config", "remote.origin.url", redact(tree.url)},
-                                   Strings{"reset", "--quiet", "--hard"}}) {
+  for (const Strings& arguments :
+       {Strings{"config", "core.bare", "false"}, Strings{"config", "remote.origin.url", redact(tree.url)},
+        Strings{"reset", "--quiet", "--hard"}}) {
     auto command = git_command(repository, arguments);
     command.extra_environment["GIT_WORK_TREE"] = fs::absolute(folder).string();
     output_of(command, "check out " + redact(tree.url));

@@ -14,8 +14,8 @@ Command git_command(const fs::path& repository, const Strings& arguments) {
   }
   append(command.arguments, arguments);
   const auto folder = fs::absolute(repository);
-  command.extra_environment = {{"GIT_DIR", folder.string()},  {"GIT_INDEX_FILE", (folder / "index").string()},
-                               {"GIT_TERMINAL_PROMPT", "0"},  {"GIT_OPTIONAL_LOCKS", "0"},
+  command.extra_environment = {{"GIT_DIR", folder.string()}, {"GIT_INDEX_FILE", (folder / "index").string()},
+                               {"GIT_TERMINAL_PROMPT", "0"}, {"GIT_OPTIONAL_LOCKS", "0"},
                                {"GIT_LFS_SKIP_SMUDGE", "1"}, {"LC_ALL", "C"}};
   return command;
 }

@@ -57,7 +57,8 @@ std::string tree_digest(const Commit& commit, const Strings& patterns) {
 
 std::optional<std::string> file_at(const Commit& commit, const fs::path& path) {
   const auto name = path.lexically_normal().string();
-  const auto entry = words(ask_git(commit.repository, {"ls-tree", "--full-tree", commit.hash, "--", name}).value_or(""));
+  const auto entry =
+      words(ask_git(commit.repository, {"ls-tree", "--full-tree", commit.hash, "--", name}).value_or(""));
   if (entry.size() < 3 || !entry[0].starts_with("100")) return std::nullopt;
   return output_of(git_command(commit.repository, {"cat-file", "blob", entry[2]}), "read " + name);
 }
@@ -71,7 +72,8 @@ Environment git_variables(const Commit& commit) {
     variables["GIT_DESCRIBE_TAG_PEP440"] = pep440_version((*parts)[1], (*parts)[2], (*parts)[3]);
     variables["GIT_BUILD_STR"] = fmt::format("{}_{}", (*parts)[2], (*parts)[3]);
   } else {
-    variables["GIT_DESCRIBE_HASH"] = "g" + ask_git(commit.repository, {"rev-parse", "--short", commit.hash}).value_or("");
+    variables["GIT_DESCRIBE_HASH"] =
+        "g" + ask_git(commit.repository, {"rev-parse", "--short", commit.hash}).value_or("");
   }
   return variables;
 }

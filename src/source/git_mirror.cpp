@@ -12,7 +12,9 @@ namespace {
 
 constexpr std::string_view default_branch_ref = "refs/pkgbuild/default";
 
-bool is_full_hash(std::string_view revision) { return Regex("[0-9a-fA-F]{40}").full_match(revision).has_value(); }
+bool is_full_hash(std::string_view revision) {
+  return Regex("[0-9a-fA-F]{40}").full_match(revision).has_value();
+}
 
 /// Whether a server can be asked for it by name. A short hash or "main~2" needs the history.
 bool is_fetchable(std::string_view revision) {
@@ -130,8 +132,8 @@ FileLock lock_entry(const fs::path& entry, FileLock::Mode mode) {
 }
 
 std::optional<Commit> find_commit(const fs::path& repository, const std::string& revision) {
-  const auto answer = ask_git(repository, {"rev-list", "--max-count=1", "--timestamp", "--end-of-options",
-                                           revision + "^{commit}", "--"});
+  const auto answer = ask_git(
+      repository, {"rev-list", "--max-count=1", "--timestamp", "--end-of-options", revision + "^{commit}", "--"});
   const auto fields = words(answer.value_or(""));
   if (fields.size() != 2) return std::nullopt;
   return Commit{.repository = repository, .hash = fields[1], .time = parse_integer(fields[0]).value_or(0)};

@@ -26,10 +26,10 @@ std::vector<Strings> named_paths(std::string_view patch) {
 /// and otherwise the lowest.
 std::vector<std::size_t> strip_levels(const std::vector<Strings>& paths, const fs::path& folder) {
   std::size_t shortest = paths.empty() ? 2 : paths.front().size();
-  for (const auto& parts : paths) shortest = std::clamp<std::size_t>(parts.size(), 1, std::max<std::size_t>(shortest, 1));
-  const bool git_style = std::ranges::all_of(paths, [](const Strings& parts) {
-    return parts.size() > 1 && (parts.front() == "a" || parts.front() == "b");
-  });
+  for (const auto& parts : paths)
+    shortest = std::clamp<std::size_t>(parts.size(), 1, std::max<std::size_t>(shortest, 1));
+  const bool git_style = std::ranges::all_of(
+      paths, [](const Strings& parts) { return parts.size() > 1 && (parts.front() == "a" || parts.front() == "b"); });
   std::vector<std::size_t> levels;
   std::vector<std::ptrdiff_t> scores;
   for (std::size_t level = 0; level < shortest; ++level) {

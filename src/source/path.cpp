@@ -122,7 +122,9 @@ fs::path name_of_single_file(const PathSource& source) {
 
 }  // namespace
 
-Strings list_path(const PathSource& source, const FetchOptions& options) { return Walk(source, options, false).paths(); }
+Strings list_path(const PathSource& source, const FetchOptions& options) {
+  return Walk(source, options, false).paths();
+}
 
 std::string fingerprint_path(const PathSource& source, const FetchOptions& options) {
   const auto root = existing_root(source);

@@ -75,7 +75,8 @@ void check_content(const Source& source, const fs::path& folder) {
   for (const auto& [algorithm, expected] : source.content_digests) {
     const auto found = content_digest(folder, algorithm, source.content_digest_skip);
     if (found == lower(expected)) continue;
-    throw InputError(fmt::format("the source's content_{} is {}, but the recipe says {}", name_of(algorithm), found, expected));
+    throw InputError(
+        fmt::format("the source's content_{} is {}, but the recipe says {}", name_of(algorithm), found, expected));
   }
 }
 
@@ -132,7 +133,8 @@ Fetched fetch(const std::vector<Source>& sources, const FetchOptions& options, R
   return fetched;
 }
 
-void lay_out(const std::vector<Source>& sources, const fs::path& work, const FetchOptions& options, Reporter& reporter) {
+void lay_out(const std::vector<Source>& sources, const fs::path& work, const FetchOptions& options,
+             Reporter& reporter) {
   fs::create_directories(work);
   auto without_work = options;
   without_work.ignored.push_back(work);

@@ -28,7 +28,8 @@ Digests checked_spelling(Digests checksums) {
     value = lower(trim(value));
     const auto length = digest("", algorithm).size();
     if (value.size() != length || value.find_first_not_of("0123456789abcdef") != std::string::npos) {
-      throw InputError(fmt::format("'{}' is no {} checksum: it takes {} hexadecimal digits", value, name_of(algorithm), length));
+      throw InputError(
+          fmt::format("'{}' is no {} checksum: it takes {} hexadecimal digits", value, name_of(algorithm), length));
     }
   }
   return checksums;
@@ -38,7 +39,8 @@ Digests checked_spelling(Digests checksums) {
 std::string mismatch(const fs::path& file, const Digests& checksums) {
   for (const auto& [algorithm, expected] : checksums) {
     const auto found = digest_file(file, algorithm);
-    if (found != expected) return fmt::format("its {} is {}, but the recipe says {}", name_of(algorithm), found, expected);
+    if (found != expected)
+      return fmt::format("its {} is {}, but the recipe says {}", name_of(algorithm), found, expected);
   }
   return {};
 }
@@ -125,7 +127,8 @@ class Downloads {
     fs::remove(partial);
     net::download(url, partial, options_.network, reporter_);
     const auto sha256 = digest_file(partial);
-    reporter_.warning({}, fmt::format("{} has no checksum, so every build downloads it; add 'sha256: {}'", redact(url), sha256));
+    reporter_.warning(
+        {}, fmt::format("{} has no checksum, so every build downloads it; add 'sha256: {}'", redact(url), sha256));
     const Digests checksums = {{Algorithm::sha256, sha256}};
     fs::create_directories(entry_for(checksums));
     fs::rename(partial, entry_for(checksums) / name_);
@@ -165,7 +168,8 @@ Download fetch_url(const UrlSource& source, Recheck recheck, const FetchOptions&
       return downloads.get(source.urls[index], recheck);
     } catch (const Error& error) {
       if (dynamic_cast<const WrongChecksum*>(&error) != nullptr) wrong_checksum = std::current_exception();
-      if (index + 1 == source.urls.size()) std::rethrow_exception(wrong_checksum ? wrong_checksum : std::current_exception());
+      if (index + 1 == source.urls.size())
+        std::rethrow_exception(wrong_checksum ? wrong_checksum : std::current_exception());
       reporter.warning({}, fmt::format("{}; trying the next mirror", redact(error.what())));
     }
   }

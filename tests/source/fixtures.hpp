@@ -35,7 +35,9 @@ struct SourceFixture {
     }
     return files;
   }
-  std::string fingerprint(const source::Source& source) { return source::fetch({source}, options, reporter).fingerprint; }
+  std::string fingerprint(const source::Source& source) {
+    return source::fetch({source}, options, reporter).fingerprint;
+  }
 
   TemporaryFolder folder;
   fs::path origin = folder / "the origin é";

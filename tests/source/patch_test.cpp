@@ -6,7 +6,8 @@ using namespace pkgbuild::testing;
 
 namespace {
 
-std::string change(std::string_view from, std::string_view to, std::string_view before = "1", std::string_view after = "2") {
+std::string change(std::string_view from, std::string_view to, std::string_view before = "1",
+                   std::string_view after = "2") {
   return fmt::format("--- {}\n+++ {}\n@@ -1,2 +1,2 @@\n same\n-{}\n+{}\n", from, to, before, after);
 }
 

@@ -53,7 +53,8 @@ TEST_CASE_METHOD(SourceFixture, "a later source is not written through a link of
 
 TEST_CASE_METHOD(SourceFixture, "a missing path is reported at its place in the recipe") {
   const Source source{.origin = PathSource{.path = origin}, .where = {.file = "meta.yaml", .line = 7}};
-  CHECK_THAT(message_of([&] { fingerprint(source); }), ContainsSubstring("meta.yaml:7") && ContainsSubstring("does not exist"));
+  CHECK_THAT(message_of([&] { fingerprint(source); }),
+             ContainsSubstring("meta.yaml:7") && ContainsSubstring("does not exist"));
 }
 
 TEST_CASE_METHOD(SourceFixture, "the content digest is CEP 19's") {

@@ -44,7 +44,8 @@ TEST_CASE_METHOD(Tarball, "every checksum counts, in either case of letters") {
 
 TEST_CASE_METHOD(Tarball, "a mirror that lacks the file, or has another, is passed over") {
   write_file(folder / "wrong/x-1.0.tar.gz", "other");
-  url.urls = {(folder / "gone/x-1.0.tar.gz").string(), (folder / "wrong/x-1.0.tar.gz").string(), "file://" + file.string()};
+  url.urls = {(folder / "gone/x-1.0.tar.gz").string(), (folder / "wrong/x-1.0.tar.gz").string(),
+              "file://" + file.string()};
   CHECK(files_of({{.origin = url}}).size() == 2);
   CHECK(reporter.warnings.size() == 2);
 }

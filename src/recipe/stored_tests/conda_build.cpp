@@ -27,7 +27,9 @@ void copy_matches(const fs::path& from, const Strings& patterns, bool from_sourc
     bool found = false;
     for (const auto& path : files) {
       // conda-build looks for the recipe's files at any depth.
-      if (!names_file_or_its_folder(pattern, path) && (from_sources || !names_file_or_its_folder("**/" + pattern, path))) continue;
+      if (!names_file_or_its_folder(pattern, path) &&
+          (from_sources || !names_file_or_its_folder("**/" + pattern, path)))
+        continue;
       found = true;
       if (path.ends_with(".pyc") || path.ends_with(".pyo")) continue;
       copy_entry(fs::is_regular_file(from / path) ? fs::canonical(from / path) : from / path, to / path);
@@ -77,7 +79,8 @@ std::vector<Test> read_conda_build_tests(const fs::path& folder) {
   }
   if (test.scripts.empty()) return {};
   if (fs::exists(folder / requirements_file)) {
-    for (const auto& spec : Json::load(folder / requirements_file).strings()) test.requirements.push_back({.spec = spec});
+    for (const auto& spec : Json::load(folder / requirements_file).strings())
+      test.requirements.push_back({.spec = spec});
   }
   if (fs::exists(folder / "run_test.py")) test.requirements.push_back({.spec = "python"});
   return {test};

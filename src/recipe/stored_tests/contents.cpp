@@ -48,7 +48,8 @@ Strings check_contents(const ContentsTest& test, const Strings& paths) {
     }
   }
   for (const auto& path : paths) {
-    if (test.strict && !expected.contains(path)) faults.push_back(fmt::format("{} is not among the files listed", path));
+    if (test.strict && !expected.contains(path))
+      faults.push_back(fmt::format("{} is not among the files listed", path));
   }
   return faults;
 }

@@ -25,7 +25,8 @@ Requirements requirements_from_json(const Json& json) {
 Json test_to_json(const Test& test) {
   Json::Array scripts;
   for (const auto& script : test.scripts) {
-    scripts.emplace_back(StringMap{{"interpreter", script.interpreter}, {"text", script.text}, {"folder", script.folder}});
+    scripts.emplace_back(
+        StringMap{{"interpreter", script.interpreter}, {"text", script.text}, {"folder", script.folder}});
   }
   Json json = Json::Object{{"requirements", v1::specs_of(test.requirements)},
                            {"build_requirements", v1::specs_of(test.build_requirements)},

@@ -65,7 +65,8 @@ Strings store_tests(const Job& job, std::string_view package, const std::vector<
 
 std::vector<StoredTest> load_tests(const fs::path& info) {
   std::vector<StoredTest> stored;
-  for (auto& test : read_any_dialect(info)) stored.push_back({.test = std::move(test), .folder = info / conda_build_folder});
+  for (auto& test : read_any_dialect(info))
+    stored.push_back({.test = std::move(test), .folder = info / conda_build_folder});
   return stored;
 }
 

@@ -29,10 +29,12 @@ std::string program_for(const yaml::Node& name, const fs::path& file) {
   }
   Strings names;
   for (const auto& interpreter : interpreters) {
-    if (interpreter.name == lower(name.text()) || interpreter.program == name.text()) return std::string(interpreter.program);
+    if (interpreter.name == lower(name.text()) || interpreter.program == name.text())
+      return std::string(interpreter.program);
     names.emplace_back(interpreter.name);
   }
-  throw InputError(name.where(), fmt::format("unknown interpreter '{}'", name.text()), "use one of " + join(names, ", "));
+  throw InputError(name.where(), fmt::format("unknown interpreter '{}'", name.text()),
+                   "use one of " + join(names, ", "));
 }
 
 std::optional<fs::path> find_script(const ScriptFolder& folder, std::string_view name) {
@@ -58,7 +60,8 @@ std::optional<fs::path> script_file(const yaml::Node& node, const ScriptFolder& 
 ScriptSection read_script(const yaml::Node& node, const ScriptFolder& folder, std::string_view default_name) {
   const auto options = node.is_map() ? node : yaml::Node();
   ScriptSection section{.secrets = options["secrets"].texts()};
-  for (const auto& [name, value, where] : options["env"].entries()) {
+  const auto variables = options["env"];
+  for (const auto& [name, value, where] : variables.entries()) {
     if (!value.text_or("").empty()) section.environment[name] = value.text();
   }
 

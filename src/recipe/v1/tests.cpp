@@ -86,7 +86,8 @@ void add_python_test(const Test& test, Json::Array& entries) {
   const auto last_spec = test.requirements.empty() ? "" : test.requirements.back().spec;
   if (last_spec.starts_with(python_prefix)) {
     const Json last = entries.empty() ? Json() : entries.back()["python"];
-    if (last.contains("python_version") && last["imports"] == python["imports"] && last["pip_check"] == python["pip_check"]) {
+    if (last.contains("python_version") && last["imports"] == python["imports"] &&
+        last["pip_check"] == python["pip_check"]) {
       python = last;
       entries.pop_back();
     }
