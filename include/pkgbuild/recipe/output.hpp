@@ -103,6 +103,8 @@ struct Output {
   std::int64_t build_number = 0;
   /// Before the solve. `finalize` gives the published one.
   std::string build_string;
+  /// The object that the build string's hash is taken of, as far as it is known before the solve.
+  Json hashed;
   /// "linux-64", "noarch" and so on.
   std::string subdir;
   /// The keys that this output uses.
@@ -111,6 +113,8 @@ struct Output {
   Step step;
   Requirements run;
   Requirements run_constrained;
+  /// From the variant files' pin_run_as_build: applied to the run requirements that are also in the host environment.
+  std::vector<Pin> run_as_build;
   RunExports run_exports;
   payload::Rules rules;
   /// Patterns of needed libraries that the user's system provides.
@@ -125,6 +129,8 @@ struct Output {
   Json index;
   /// The recipe's `extra: pkgbuild:` section, or a Python project's `[tool.pkgbuild]`.
   Json settings;
+  /// Files for info/recipe beside the recipe's own, by name.
+  StringMap recipe_files;
   Location where;
 };
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "pkgbuild/recipe/render.hpp"
+#include "pkgbuild/variant/config.hpp"
+
+/// What the front ends share. Each makes jobs from its own format; `render` then adds the target's requirements,
+/// reads `settings`, and orders each job's outputs.
+namespace pkgbuild::recipe {
+
+/// The variant configuration of one render. From weakest to strongest: `defaults`, the target's default keys,
+/// `files` (the front end loads its own, then those of `-m`), `options.variants` and the target's forced keys.
+variant::Config configure(const variant::Config& defaults, const std::vector<variant::Config>& files,
+                          const RenderOptions& options);
+
+/// The caller's environment with the target's variables on top: what a recipe's `environ` or `env` sees.
+Environment recipe_environment(const RenderOptions& options);
+
+/// `keys` with the target's hashed keys: the value of `Output::hashed`.
+Json with_target_keys(Json keys, const RenderOptions& options);
+
+/// The text of hash_input.json.
+std::string hash_input_text(const Json& hashed);
+/// Seven hexadecimal digits, without the "h".
+std::string hash_of(const Json& hashed);
+/// The target's tag, `prefix` (such as "np2py312" or "py"), "h" and the hash unless it is empty, and the number.
+std::string default_build_string(const std::optional<variant::Target>& target, std::string_view prefix,
+                                 std::string_view hash, std::int64_t build_number);
+
+/// What `overrides` make of the name of one of the recipe's own outputs.
+std::string renamed(const std::string& name, const Overrides& overrides);
+/// Applies `overrides.source`, and `overrides.names` to the outputs and to the requirements and pins between them.
+/// Front ends apply the version and the build number themselves, since build strings depend on them.
+void apply_names_and_source(Job& job, const Overrides& overrides);
+
+/// The match spec that `pin` gives for a package of this version and build string.
+std::string pinned_spec(const Pin& pin, std::string_view version, std::string_view build, Format format);
+
+/// A script's variables: every key of `variant`, and PY_VER, CONDA_PY, NPY_VER and the like where it has python,
+/// numpy, perl, lua or r_base.
+Environment variant_variables(const variant::Variant& variant);
+
+}  // namespace pkgbuild::recipe
