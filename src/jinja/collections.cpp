@@ -41,7 +41,9 @@ const Methods list_methods = {
     {"extend", [](Self list, Call call) { return insert(list, max_list_size, call.required(0, "iterable").items()); }},
     {"index", [](Self list, Call call) -> Value { return locate(list, call) - list.list().begin(); }},
     {"insert",
-     [](Self list, Call call) { return insert(list, call.required(0, "index").integer(), {call.required(1, "object")}); }},
+     [](Self list, Call call) {
+       return insert(list, call.required(0, "index").integer(), {call.required(1, "object")});
+     }},
     {"pop", pop},
     {"remove",
      [](Self list, Call call) -> Value {

@@ -290,8 +290,9 @@ Value ExpressionParser::number() {
     return text.find_first_of("eE") == std::string::npos ? Value::real(real, text) : Value(real);
   }
   std::int64_t integer = 0;
-  check(radix == std::string_view::npos ? std::from_chars(text.data(), end, integer)
-                                        : std::from_chars(text.data() + 2, end, integer, std::array{16, 8, 2}.at(radix)));
+  check(radix == std::string_view::npos
+            ? std::from_chars(text.data(), end, integer)
+            : std::from_chars(text.data() + 2, end, integer, std::array{16, 8, 2}.at(radix)));
   return integer;
 }
 

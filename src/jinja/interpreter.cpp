@@ -24,9 +24,16 @@ Value loop_state(const List& items, std::size_t index) {
   };
   static const List names = {"index", "index0", "revindex", "revindex0", "first",
                              "last",  "length", "previtem", "nextitem",  "cycle"};
-  const List values = {index + 1,    index,          items.size() - index, items.size() - index - 1,
-                       index == 0,   index + 1 == items.size(), items.size(), neighbour(index - 1),
-                       neighbour(index + 1), Value::function(cycle)};
+  const List values = {index + 1,
+                       index,
+                       items.size() - index,
+                       items.size() - index - 1,
+                       index == 0,
+                       index + 1 == items.size(),
+                       items.size(),
+                       neighbour(index - 1),
+                       neighbour(index + 1),
+                       Value::function(cycle)};
   Dict state;
   for (std::size_t i = 0; i < names.size(); ++i) state.emplace_back(names[i], values[i]);
   return state;
@@ -60,7 +67,8 @@ class Interpreter {
       case Kind::effect:
         return value(0).require_defined();
       case Kind::branch:
-        return execute(evaluator_.holds(statement.expressions[0], *scope) ? statement.body : statement.otherwise, scope);
+        return execute(evaluator_.holds(statement.expressions[0], *scope) ? statement.body : statement.otherwise,
+                       scope);
       case Kind::loop:
         return loop(statement, scope);
       case Kind::assignment:
@@ -88,7 +96,7 @@ class Interpreter {
 
   /// A line's origin is that of its first visible character. Only the template's own text moves through the source.
   void write(std::string_view text, Location where, bool is_source) {
-    check_string_size(captured_ != nullptr ? *captured_ += text : output_.text += text);
+    check_string_size(captured_ != nullptr ? * captured_ += text : output_.text += text);
     while (captured_ == nullptr && !text.empty()) {
       const std::size_t end = text.find('\n');
       if (line_is_blank_) {

@@ -18,6 +18,7 @@ const std::map<std::string_view, bool (*)(Subject)> properties = {
     {"even", [](Subject value) { return value.integer() % 2 == 0; }},
     {"false", [](Subject value) { return value.is_boolean() && !value.truthy(); }},
     {"float", [](Subject value) { return value.kind() == Value::Kind::real; }},
+    {"int", [](Subject value) { return value.kind() == Value::Kind::integer; }},
     {"integer", [](Subject value) { return value.kind() == Value::Kind::integer; }},
     {"iterable", is_collection},
     {"lower", [](Subject value) { return string_method(value.str(), "islower")->call({}).truthy(); }},
@@ -33,8 +34,9 @@ const std::map<std::string_view, bool (*)(Subject)> properties = {
 };
 
 const StringMap comparisons = {
-    {"==", "=="}, {"eq", "=="}, {"equalto", "=="}, {"!=", "!="}, {"ne", "!="}, {"<", "<"},           {"lt", "<"},  {"lessthan", "<"},
-    {"<=", "<="}, {"le", "<="}, {">", ">"},        {"gt", ">"},  {">=", ">="}, {"greaterthan", ">"}, {"ge", ">="}, {"in", "in"},
+    {"==", "=="}, {"eq", "=="},         {"equalto", "=="}, {"!=", "!="}, {"ne", "!="}, {"<", "<"},
+    {"lt", "<"},  {"lessthan", "<"},    {"<=", "<="},      {"le", "<="}, {">", ">"},   {"gt", ">"},
+    {">=", ">="}, {"greaterthan", ">"}, {"ge", ">="},      {"in", "in"},
 };
 
 }  // namespace

@@ -73,8 +73,8 @@ Value indented(Call call) {
   std::string result;
   bool is_first = true;
   for (const std::string& line : split(text_of(call), '\n')) {
-    const bool indents = is_first ? call.get(2, "first", false).truthy()
-                                  : !line.empty() || call.get(3, "blank", false).truthy();
+    const bool indents =
+        is_first ? call.get(2, "first", false).truthy() : !line.empty() || call.get(3, "blank", false).truthy();
     if (!std::exchange(is_first, false)) result += '\n';
     check_string_size(result += indents ? margin + line : line);
   }

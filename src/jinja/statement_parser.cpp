@@ -60,9 +60,10 @@ class StatementParser {
     if (keyword.text == "include" || keyword.text == "import" || keyword.text == "from") return other_file(keyword);
     if (keyword.text == "do") return {.kind = Kind::effect, .at = keyword.at, .expressions = {parser_.expressions()}};
     const bool is_stray = keyword.text.starts_with("end") || keyword.text == "else" || keyword.text == "elif";
-    throw InputError(parser_.location(keyword.at),
-                     fmt::format("{} `{}`", is_stray ? "unexpected" : "unknown statement", keyword.text),
-                     is_stray ? "" : "the statements are if, for, set, with, macro, filter, include, import, do and raw");
+    throw InputError(
+        parser_.location(keyword.at),
+        fmt::format("{} `{}`", is_stray ? "unexpected" : "unknown statement", keyword.text),
+        is_stray ? "" : "the statements are if, for, set, with, macro, filter, include, import, do and raw");
   }
 
   Statement branch(const Token& opener) {

@@ -94,7 +94,8 @@ Value justified(Text text, Call call, char align) {
 
 const std::map<std::string_view, Value (*)(Text, Call)> methods = {
     {"capitalize", [](Text text, Call) -> Value { return capitalized(text); }},
-    {"count", [](Text text, Call call) -> Value { return split_from_left(text, call.required(0, "sub"), -1).size() - 1; }},
+    {"count",
+     [](Text text, Call call) -> Value { return split_from_left(text, call.required(0, "sub"), -1).size() - 1; }},
     {"endswith", [](Text text, Call call) { return has_affix(text, call, false); }},
     {"find", [](Text text, Call call) { return position(text, text.find(call.required(0, "sub").string())); }},
     {"format", [](Text text, Call call) -> Value { return brace_format(text, call); }},

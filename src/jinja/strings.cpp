@@ -148,7 +148,7 @@ std::string padded(std::string_view text, std::int64_t width, char align, std::s
   const std::int64_t missing = std::max(width, size) - size;
   std::int64_t before = align == '>' ? missing : 0;
   if (align == '^') before = missing / 2;
-  return binary("*", fill, before).string().append(text) + binary("*", fill, missing - before).str();
+  return binary("*", fill, before).str().append(text) + binary("*", fill, missing - before).str();
 }
 
 std::string percent_format(std::string_view pattern, const Value& values) {

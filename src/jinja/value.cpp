@@ -17,7 +17,7 @@ std::string real_text(double value) {
   return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
-std::string quoted(std::string_view text) {
+std::string string_repr(std::string_view text) {
   const char quote = text.contains('\'') && !text.contains('"') ? '"' : '\'';
   std::string result(1, quote);
   for (const char c : text) {
@@ -204,7 +204,7 @@ void Value::write_repr(std::string& out, int depth) const {
   } else if (is_number()) {
     out += text_ ? *text_ : real_text(real_);
   } else if (is_string()) {
-    out += quoted(*text_);
+    out += string_repr(*text_);
   } else if (!is_undefined()) {
     out += is_none() ? "None" : "<function>";
   }
@@ -251,7 +251,8 @@ bool Value::equals(const Value& other, int depth) const {
   if (kind_ != other.kind_) return false;
   if (is_string()) return *text_ == *other.text_;
   if (list_ != other.list_) {
-    return std::ranges::equal(*list_, *other.list_, [&](const Value& a, const Value& b) { return a.equals(b, depth + 1); });
+    return std::ranges::equal(*list_, *other.list_,
+                              [&](const Value& a, const Value& b) { return a.equals(b, depth + 1); });
   }
   if (dict_ != other.dict_) {
     return dict_->size() == other.dict_->size() && std::ranges::all_of(*dict_, [&](const auto& entry) {

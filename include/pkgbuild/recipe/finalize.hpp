@@ -24,6 +24,8 @@ struct Metadata {
   /// With the published build string and dependencies, and without a file or timestamp.
   spec::Record record;
   spec::RunExports run_exports;
+  /// The output's. It tells apart siblings of one name.
+  variant::Variant variant;
   /// info/index.json, without the timestamp.
   Json index;
   /// The exact text of info/hash_input.json, and PKG_HASH.
@@ -35,9 +37,9 @@ struct Metadata {
   std::vector<Test> tests;
 };
 
-/// `siblings` are the job's outputs that were finalized before.
+/// `siblings` are the job's outputs that were finalized before. Empty with `merge_build_host`.
 Strings build_specs(const Job& job, const Step& step, std::span<const Metadata> siblings);
-/// Includes the strong run exports of the solved build environment.
+/// Includes the strong run exports of the solved build environment, or with `merge_build_host` the build requirements.
 Strings host_specs(const Job& job, const Step& step, std::span<const SolvedPackage> build,
                    std::span<const Metadata> siblings);
 

@@ -21,6 +21,8 @@ struct Pin {
   std::string upper_bound;
   bool exact = false;
   std::string build;
+  /// A further constraint on the version, such as "!=1.2".
+  std::string constraint;
 };
 
 struct Requirement {
@@ -103,6 +105,9 @@ struct Output {
   std::int64_t build_number = 0;
   /// Before the solve. `finalize` gives the published one.
   std::string build_string;
+  /// How a meta.yaml's build string follows the solve: "{languages}" stands for a part such as "py312", and
+  /// "h1234567" for the hash. Empty if the string is final.
+  std::string build_string_pattern;
   /// The object that the build string's hash is taken of, as far as it is known before the solve.
   Json hashed;
   /// "linux-64", "noarch" and so on.
@@ -131,6 +136,12 @@ struct Output {
   Json settings;
   /// Files for info/recipe beside the recipe's own, by name.
   StringMap recipe_files;
+  /// A meta.yaml's sections as they apply to this output.
+  Json sections;
+  /// The recipe's own name for it, if `Overrides` changed that.
+  std::string renamed_from;
+  /// An earlier job makes the same package. It is in this one too because its siblings need it.
+  bool repeated = false;
   Location where;
 };
 

@@ -49,7 +49,7 @@ std::map<std::string, Strings> parse_variants_flag(std::string_view text);
 Config combine(const std::vector<Config>& layers);
 
 /// Gives `key` this one value, whatever the files say. If its zipped group has rows with the value, only they stay;
-/// if not, the key leaves the group.
+/// if not, the rows with the most similar value do.
 void force(Config& config, const std::string& key, const std::string& value);
 
 inline constexpr std::size_t max_variants = 10'000;

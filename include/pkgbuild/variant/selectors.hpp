@@ -16,21 +16,19 @@ void check_platform(std::string_view platform);
 Names platform_names(std::string_view target_platform, std::string_view build_platform);
 
 /// Those, and Python's: `os`, `environ`, `int`, `str`, `len` and so on.
-Names selector_names(std::string_view target_platform, std::string_view build_platform,
-                     const Environment& environment);
+Names selector_names(std::string_view target_platform, std::string_view build_platform, const Environment& environment);
 
-/// A line cut at its selector.
-struct SelectedLine {
-  std::string_view content;
-  /// Without brackets; empty if the line has none.
-  std::string_view selector;
+struct Selection {
+  /// Without selectors and comment lines. Every line keeps its number.
+  std::string text;
+  /// The lines, counted from 1, that are empty now because their selector is false.
+  std::set<int> dropped;
 };
-SelectedLine split_selector(std::string_view line);
 
-/// `text` without selectors, and with the lines of the false ones emptied, so that line numbers stay. `locate` gives
-/// the place of a line, counted from 1. A name that `lookup` does not know is false, and gets a warning if it looks
-/// like a misspelling of one in `known_names`.
-std::string select_lines(std::string_view text, const std::function<Location(int line)>& locate,
-                         const jinja::Context& context, Reporter& reporter);
+/// `locate` gives the place of a line. A name that `context` does not know is false, and gets a warning if it looks
+/// like a misspelling of a known one. Brackets without a `#` are a selector only after a value, and only if all their
+/// names are known.
+Selection select_lines(std::string_view text, const std::function<Location(int line)>& locate,
+                       const jinja::Context& context, Reporter& reporter);
 
 }  // namespace pkgbuild::variant

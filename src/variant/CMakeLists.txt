@@ -1,0 +1,1 @@
+pkgbuild_module(variant USES base jinja spec yaml)
