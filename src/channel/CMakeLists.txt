@@ -1,0 +1,1 @@
+pkgbuild_module(channel USES base spec yaml archive net)

@@ -1,0 +1,139 @@
+#include "folder.hpp"
+
+#include <sys/stat.h>
+
+#include "../refusal.hpp"
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/interrupt.hpp"
+
+namespace pkgbuild::channel {
+namespace {
+
+std::optional<struct stat> status_of(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) return status;
+  if (errno != ENOENT) throw_errno("read", path);
+  return std::nullopt;
+}
+
+/// The change time and the inode give away a file that was replaced with its size and modification time kept.
+Object object_of(const struct stat& status) {
+  return {.stamp = fmt::format("{} {} {}.{} {}.{}", status.st_size, status.st_ino, status.st_mtim.tv_sec,
+                               status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec),
+          .size = static_cast<std::uint64_t>(status.st_size),
+          .time = status.st_mtim.tv_sec};
+}
+
+void list_into(Objects& objects, const fs::path& folder, const std::string& prefix, Store::Depth depth) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const auto status = status_of(entry.path());
+    if (!status) continue;
+    const std::string name = entry.path().filename();
+    if (S_ISREG(status->st_mode)) {
+      objects[prefix + name] = object_of(*status);
+    } else if (S_ISDIR(status->st_mode) && depth == Store::Depth::one_level) {
+      objects[prefix + name + "/"] = {};
+    } else if (S_ISDIR(status->st_mode) && !name.starts_with('.') && !entry.is_symlink()) {
+      list_into(objects, entry.path(), prefix + name + "/", depth);
+    }
+  }
+}
+
+void copy_checked(const Package& package, const File& copy, const net::Progress& progress) {
+  Hasher hasher;
+  std::uint64_t done = 0;
+  stream_file(package.path, [&](std::string_view bytes) {
+    check_interrupt();
+    copy.write(bytes);
+    hasher.update(bytes);
+    done += bytes.size();
+    if (progress) progress(done, package.record.size);
+  });
+  if (hasher.hex() != package.record.sha256) throw Failure(fmt::format("{} changed while it was read", package.path));
+}
+
+class FolderStore : public Store {
+ public:
+  explicit FolderStore(const fs::path& root) : root_(fs::absolute(root).lexically_normal()) {}
+
+  [[nodiscard]] std::string url() const override { return "file:///" + url_encode(trim(root_.native(), "/"), "/"); }
+
+  std::optional<FileLock> lock(const std::string& folder) override {
+    fs::create_directories(root_ / folder);
+    return FileLock(root_ / folder);
+  }
+
+  Objects list(const std::string& folder, Depth depth) override {
+    Objects objects;
+    if (fs::is_directory(root_ / folder)) list_into(objects, root_ / folder, "", depth);
+    return objects;
+  }
+
+  std::optional<std::string> read(const std::string& key) override {
+    if (!status_of(root_ / key)) return std::nullopt;
+    return read_file(root_ / key);
+  }
+
+  bool holds(const std::string& key, const Object& object, std::string_view contents) override {
+    return object.size == contents.size() && read(key) == contents;
+  }
+
+  bool write(const std::string& key, const std::string& contents,
+             const std::optional<std::string>& /*expected*/) override {
+    AtomicFile file(root_ / key);
+    file.file().write(contents);
+    file.commit(true);
+    return true;
+  }
+
+  void remove(const std::string& key) override {
+    fs::remove(root_ / key);
+    if (!key.ends_with("/index.html")) return;
+    // Only a wheel index's pages are removed, and their folders hold nothing else.
+    std::error_code not_empty;
+    fs::path folder = fs::path(key).parent_path();
+    while (!folder.empty() && fs::remove(root_ / folder, not_empty)) folder = folder.parent_path();
+  }
+
+  std::optional<spec::Record> identify(const std::string& key) override {
+    const auto status = status_of(root_ / key);
+    if (!status) return std::nullopt;
+    return spec::Record{.sha256 = digest_file(root_ / key), .size = object_of(*status).size};
+  }
+
+  std::optional<IndexEntry> inspect(const std::string& key) override {
+    if (!status_of(root_ / key)) return std::nullopt;
+    return entry_of(read_package(root_ / key));
+  }
+
+  std::optional<fs::path> fetch(const std::string& key, const fs::path& /*scratch*/) override {
+    return status_of(root_ / key) ? std::optional(root_ / key) : std::nullopt;
+  }
+
+  std::string put_package(const std::string& key, const Package& package, bool overwrite,
+                          const net::Progress& progress) override {
+    const fs::path path = root_ / key;
+    AtomicFile copy(path);
+    copy_checked(package, copy.file(), progress);
+    const FileLock lock(path.parent_path());
+    if (!overwrite && status_of(path)) throw name_taken(key);
+    copy.commit(true);
+    const auto status = status_of(path);
+    return status ? object_of(*status).stamp : "";
+  }
+
+  void remove_package(const std::string& key) override { fs::remove(root_ / key); }
+
+ private:
+  fs::path root_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> folder_store(const fs::path& root) {
+  if (fs::exists(root) && !fs::is_directory(root)) throw InputError({.file = root}, "not a folder");
+  return std::make_unique<FolderStore>(root);
+}
+
+}  // namespace pkgbuild::channel

@@ -1,0 +1,163 @@
+#include "section.hpp"
+
+#include <algorithm>
+
+#include "converge.hpp"
+#include "pkgbuild/base/machine.hpp"
+
+namespace pkgbuild::channel {
+namespace {
+
+const std::string cache_name = ".pkgbuild-index";
+const std::string metadata_suffix = ".metadata";
+
+/// A marker beside a file keeps it out of the index that any publisher writes, so that it can be deleted safely.
+/// One that a killed run left runs out, and the file is listed again.
+const std::string marker_suffix = ".removing";
+constexpr UnixTime marker_lifetime = 3600;
+
+/// Other indexers write these, and installers would prefer them to our repodata.json however old they get.
+const Strings foreign_indexes{"current_repodata.json", "current_repodata.json.bz2", "current_repodata.json.zst",
+                              "repodata.jlap",         "repodata.json.bz2",         "repodata_shards.msgpack.zst"};
+
+bool is_plain_name(std::string_view name) {
+  return std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+}
+
+std::optional<std::string> without_suffix(const std::string& name, const std::string& suffix) {
+  if (!name.ends_with(suffix)) return std::nullopt;
+  return name.substr(0, name.size() - suffix.size());
+}
+
+}  // namespace
+
+Section::Section(Store& store, std::string folder, std::string subdir)
+    : store_(store), folder_(std::move(folder)), subdir_(std::move(subdir)) {}
+
+Store::Depth Section::depth() const {
+  return subdir_ == wheel_subdir ? Store::Depth::all_levels : Store::Depth::one_level;
+}
+
+bool Section::is_package(std::string_view name) const {
+  if (name.starts_with('.')) return false;
+  return subdir_ == wheel_subdir ? name.ends_with(".whl") : name.ends_with(".conda") || name.ends_with(".tar.bz2");
+}
+
+bool Section::is_known(const std::string& name, const Objects& objects) const {
+  const auto found = known_.find(name);
+  if (found == known_.end() || found->second.stamp != objects.at(name).stamp) return false;
+  const IndexEntry& entry = found->second;
+  return subdir_ != wheel_subdir || !entry.problem.empty() || !entry.metadata.empty() ||
+         objects.contains(name + metadata_suffix);
+}
+
+bool Section::is_obsolete(const std::string& name, const Objects& objects) const {
+  if (const auto file = without_suffix(name, marker_suffix); file && is_package(*file)) {
+    return !objects.contains(*file) || contains(kept_, *file) || objects.at(name).time + marker_lifetime < now();
+  }
+  if (const auto file = without_suffix(name, metadata_suffix); file && is_package(*file)) {
+    return !objects.contains(*file);
+  }
+  return subdir_ != wheel_subdir && name.contains("repodata") && contains(foreign_indexes, name);
+}
+
+void Section::remember(const std::string& name, IndexEntry entry) {
+  known_[name] = std::move(entry);
+}
+
+void Section::keep(const Strings& names) {
+  append(kept_, names);
+}
+
+void Section::read_unknown(const Objects& objects) {
+  Strings unknown;
+  for (const auto& [name, object] : objects) {
+    if (is_package(name) && !is_known(name, objects)) unknown.push_back(name);
+  }
+  if (!unknown.empty() && objects.contains(cache_name)) {
+    IndexEntries cached = read_entry_cache(store_.read(folder_ + cache_name).value_or(""));
+    for (const std::string& name : unknown) {
+      if (auto entry = cached.extract(name)) known_[name] = std::move(entry.mapped());
+    }
+    std::erase_if(unknown, [&](const std::string& name) { return is_known(name, objects); });
+  }
+
+  std::ranges::sort(unknown, std::greater(), [&](const std::string& name) { return objects.at(name).size; });
+  std::vector<std::optional<IndexEntry>> read(unknown.size());
+  parallel_for(unknown.size(), [&](std::size_t i) {
+    try {
+      if (!is_plain_name(unknown[i])) throw InputError("installers cannot use a package with such a file name");
+      read[i] = store_.inspect(folder_ + unknown[i]);
+    } catch (const InputError& error) {
+      read[i] = IndexEntry{.problem = error.what()};
+    }
+  });
+  for (std::size_t i = 0; i < unknown.size(); ++i) {
+    known_.erase(unknown[i]);
+    if (!read[i]) continue;
+    read[i]->stamp = objects.at(unknown[i]).stamp;
+    remember(unknown[i], std::move(*read[i]));
+  }
+}
+
+Section::Contents Section::contents_of(const Objects& objects) {
+  read_unknown(objects);
+  Contents contents{.objects = objects};
+  for (auto& [name, entry] : known_) {
+    const auto object = objects.find(name);
+    if (object == objects.end()) continue;
+    entry.size = object->second.size;
+    if (entry.problem.empty()) {
+      contents.entries.emplace_hint(contents.entries.end(), name, entry);
+    } else {
+      contents.left_out[folder_ + name] = entry.problem;
+    }
+  }
+  return contents;
+}
+
+Section::Contents Section::scan() {
+  return contents_of(store_.list(folder_, depth()));
+}
+
+Section::Contents Section::update() {
+  Contents contents;
+  converge(store_, folder_, depth(), [&](const Objects& objects) {
+    contents = contents_of(objects);
+    Derived derived;
+    // A wheel that is in the cache has its metadata file, so those are written first.
+    for (const auto& [name, entry] : contents.entries) {
+      if (!entry.metadata.empty()) derived.pages.push_back({name + metadata_suffix, entry.metadata});
+    }
+    derived.pages.push_back({cache_name, write_entry_cache(contents.entries)});
+
+    Strings old_wheel_pages;
+    for (const auto& [name, object] : objects) {
+      if (is_obsolete(name, objects)) {
+        derived.obsolete.push_back(name);
+      } else if (const auto file = without_suffix(name, marker_suffix)) {
+        contents.entries.erase(*file);
+      } else if (name.ends_with("/index.html") && is_wheel_page(name)) {
+        old_wheel_pages.push_back(name);
+      }
+    }
+    for (Page& page :
+         subdir_ == wheel_subdir ? wheel_pages(contents.entries) : conda_pages(subdir_, contents.entries)) {
+      std::erase(old_wheel_pages, page.path);
+      derived.pages.push_back(std::move(page));
+    }
+    append(derived.obsolete, old_wheel_pages);
+    return derived;
+  });
+  kept_.clear();
+  return contents;
+}
+
+void Section::remove(const Strings& names) {
+  for (const std::string& name : names) store_.write(folder_ + name + marker_suffix, "", std::nullopt);
+  update();
+  for (const std::string& name : names) store_.remove_package(folder_ + name);
+  update();
+}
+
+}  // namespace pkgbuild::channel

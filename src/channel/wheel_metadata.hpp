@@ -1,0 +1,31 @@
+#pragma once
+
+#include "pkgbuild/base/text.hpp"
+
+namespace pkgbuild::channel {
+
+/// A wheel's METADATA file.
+struct WheelMetadata {
+  /// In the file's order, with lower-case names. The body comes last, as "description".
+  std::vector<std::pair<std::string, std::string>> fields;
+
+  static WheelMetadata parse(std::string_view text);
+  [[nodiscard]] Strings all(std::string_view name) const;
+  /// Empty if missing.
+  [[nodiscard]] std::string first(std::string_view name) const;
+};
+
+/// A Requires-Dist value, without its extras and markers.
+struct Requirement {
+  /// PEP 503's form.
+  std::string name;
+  /// Operator and version.
+  std::vector<std::pair<std::string, std::string>> clauses;
+
+  /// Throws InputError for a malformed text.
+  static Requirement parse(std::string_view text);
+  /// Pre-releases count like any other version.
+  [[nodiscard]] bool allows(std::string_view version) const;
+};
+
+}  // namespace pkgbuild::channel
