@@ -85,4 +85,13 @@ void verify(const fs::path& file) {
   });
 }
 
+void verify_container(const fs::path& file) {
+  if (package_format(file) != Format::conda) {
+    verify(file);
+    return;
+  }
+  Reader zip(file, Reader::Layer::members);
+  while (zip.next()) zip.drain();
+}
+
 }  // namespace pkgbuild::archive

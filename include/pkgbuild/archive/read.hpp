@@ -38,4 +38,7 @@ StringMap read_info(const fs::path& package, const Strings& paths);
 /// Reads every byte, and throws InputError if the archive is truncated or corrupt.
 void verify(const fs::path& file);
 
+/// Like `verify`, but for a .conda it checks only the outer ZIP's checksums, which needs no decompression window.
+void verify_container(const fs::path& file);
+
 }  // namespace pkgbuild::archive
