@@ -15,6 +15,8 @@ enum class Dialect { conda_build, rattler_build };
 struct Patterns {
   Strings include;
   Strings exclude;
+  /// Also picks files of the host environment's packages, as the list form of meta.yaml's `files` does.
+  bool installed_too = false;
 };
 
 /// What a recipe says about its files.
@@ -31,6 +33,8 @@ struct Rules {
   /// "name = module:function".
   Strings entry_points;
   Strings skip_compile_pyc;
+  /// Keeps an .egg folder as it is, with a .pth file, instead of spreading it over site-packages.
+  bool preserve_egg_dir = false;
   Strings no_link;
 
   /// In the pattern lists below, "**" stands for a recipe's `true`.
@@ -80,6 +84,8 @@ struct Entry {
   std::string sha256;
   std::uint64_t size = 0;
   PrefixMode prefix = PrefixMode::none;
+  /// With a PrefixMode: the text that an installer replaces with its prefix.
+  std::string placeholder;
   bool no_link = false;
 };
 
@@ -89,8 +95,6 @@ struct Payload {
   fs::path root;
   /// Sorted by path.
   std::vector<Entry> entries;
-  /// The build-time prefix that files with a PrefixMode embed.
-  std::string placeholder;
 };
 
 struct Request {
@@ -100,7 +104,7 @@ struct Request {
   fs::path prefix;
   /// $PREFIX as the script saw it.
   std::string placeholder;
-  /// $BUILD_PREFIX and $SRC_DIR as the script saw them.
+  /// $BUILD_PREFIX and $SRC_DIR as the script saw them, in that order.
   Strings build_folders;
   /// The prefix with only its packages installed.
   Snapshot installed;
@@ -116,7 +120,8 @@ struct Request {
   fs::path destination;
 };
 
-/// Selects the output's files and makes them relocatable.
+/// Selects the output's files and makes them relocatable. The payload may share files with the prefix through hard
+/// links, so whoever changes one must replace it.
 Payload collect(const Request& request, Reporter& reporter);
 
 }  // namespace pkgbuild::payload

@@ -1,0 +1,1 @@
+pkgbuild_module(payload USES base binary)

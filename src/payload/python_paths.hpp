@@ -1,0 +1,22 @@
+#pragma once
+
+#include "pkgbuild/base/text.hpp"
+
+namespace pkgbuild::payload {
+
+/// The .py file that "a/__pycache__/b.cpython-312.pyc" or "a/b.pyc" is compiled from. Empty for any other file.
+std::string source_of_bytecode(std::string_view path);
+
+/// The .egg file or folder directly in `site_packages` that `path` is, or lies in. Empty if there is none.
+std::string egg_of(std::string_view site_packages, std::string_view path);
+
+struct EntryPoint {
+  std::string command;
+  std::string module;
+  std::string function;
+};
+
+/// Reads "command = module:function". Throws InputError for anything else.
+EntryPoint parse_entry_point(std::string_view text);
+
+}  // namespace pkgbuild::payload
