@@ -1,8 +1,8 @@
 #include <span>
 
+#include "patterns.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/regex.hpp"
-#include "patterns.hpp"
 #include "steps.hpp"
 
 namespace pkgbuild::payload {

@@ -46,9 +46,8 @@ bool picks(Dialect dialect, const Strings& patterns, std::string_view path) {
 
 bool picks_by_name(Dialect dialect, const Strings& patterns, std::string_view path) {
   if (dialect == Dialect::rattler_build) return picks(dialect, patterns, path);
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return wildcard_match(join(parts_of(pattern), "/"), path);
-  });
+  return std::ranges::any_of(
+      patterns, [&](const std::string& pattern) { return wildcard_match(join(parts_of(pattern), "/"), path); });
 }
 
 }  // namespace pkgbuild::payload

@@ -62,7 +62,8 @@ void write_scripts(const Request& request, const Layout& layout) {
   for (const auto& [path, source] : layout) {
     if (conda_build && source.starts_with("bin/")) adopt_script(request, request.destination / path);
     // pip then leaves the package to conda.
-    if (path.ends_with(".dist-info/INSTALLER")) write_file(request.destination / path, conda_build ? "conda" : "conda\n");
+    if (path.ends_with(".dist-info/INSTALLER"))
+      write_file(request.destination / path, conda_build ? "conda" : "conda\n");
   }
   if (conda_build) write_egg_paths(request, layout);
   if (!serves_every_python(request.rules)) write_entry_points(request);

@@ -120,8 +120,9 @@ TEST_CASE("a page of text or an empty file is no archive") {
 
 TEST_CASE("read_info finds files wherever the package has them") {
   const TemporaryFolder folder;
-  const fs::path scattered = python_archive(
-      folder, "a.tar.bz2", R"(file("bin/a"); file("info/index.json", b"1"); file("lib/b"); file("info/about.json", b"2"))");
+  const fs::path scattered =
+      python_archive(folder, "a.tar.bz2",
+                     R"(file("bin/a"); file("info/index.json", b"1"); file("lib/b"); file("info/about.json", b"2"))");
   CHECK(archive::read_info(scattered, {"info/index.json", "info/about.json", "info/absent"}) ==
         StringMap{{"info/about.json", "2"}, {"info/index.json", "1"}});
 }

@@ -65,8 +65,9 @@ TEST_CASE("headers carry the name, time and execute bit, and announce no data de
   write_file(folder / "tool", "#!/bin/sh", 0700);
   write_zip(folder / "a.zip", {{.name = "tool", .source = folder / "tool"}, {.name = "é", .contents = "text"}},
             {.timestamp = 1'700'000'000});
-  CHECK(ask_python(folder / "a.zip", "[(m.filename, oct(m.external_attr >> 16), m.flag_bits & 8) for m in z.filelist]") ==
-        "[('tool', '0o100755', 0), ('é', '0o100644', 0)]");
+  CHECK(
+      ask_python(folder / "a.zip", "[(m.filename, oct(m.external_attr >> 16), m.flag_bits & 8) for m in z.filelist]") ==
+      "[('tool', '0o100755', 0), ('é', '0o100644', 0)]");
   CHECK(ask_python(folder / "a.zip", "z.filelist[0].date_time") == "(2023, 11, 14, 22, 13, 20)");
 }
 

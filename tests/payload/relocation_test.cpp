@@ -26,7 +26,8 @@ Strings rpath_of(const fs::path& file) {
 }  // namespace
 
 TEST_CASE_METHOD(PrefixFixture, "RPATHs become relative, and the program still starts") {
-  install_program(prefix / "libexec/demo/tool", {placeholder + "/lib/plugins/", "$ORIGIN/../../lib", placeholder + "/lib"});
+  install_program(prefix / "libexec/demo/tool",
+                  {placeholder + "/lib/plugins/", "$ORIGIN/../../lib", placeholder + "/lib"});
   const std::string before = read_file(prefix / "libexec/demo/tool");
   collect();
   CHECK(rpath_of(root / "libexec/demo/tool") == Strings{"$ORIGIN/../../lib/plugins", "$ORIGIN/../../lib"});

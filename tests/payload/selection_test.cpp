@@ -56,7 +56,8 @@ TEST_CASE_METHOD(PrefixFixture, "an overwritten host file is reported with its o
   CHECK_THAT(warnings(), !ContainsSubstring("overwrote"));
 }
 
-TEST_CASE_METHOD(PrefixFixture, "absolute links into the prefix become relative, and those that leave it are reported") {
+TEST_CASE_METHOD(PrefixFixture,
+                 "absolute links into the prefix become relative, and those that leave it are reported") {
   install({"lib/liba.so.1"});
   link("bin/a", placeholder + "/lib/liba.so.1");
   link("lib64", placeholder + "/lib/");
@@ -76,7 +77,9 @@ TEST_CASE_METHOD(PrefixFixture, "absolute links into the prefix become relative,
 }
 
 TEST_CASE_METHOD(PrefixFixture, "a link script is installed under the package's name, without carriage returns") {
-  write_file(folder / "post-link.sh", "\xEF\xBB\xBF" "echo hello\r\n");
+  write_file(folder / "post-link.sh",
+             "\xEF\xBB\xBF"
+             "echo hello\r\n");
   rules.link_scripts["post-link"] = folder / "post-link.sh";
   CHECK(collect() == Strings{"bin/.demo-post-link.sh"});
   CHECK(read_file(root / "bin/.demo-post-link.sh") == "echo hello\n");

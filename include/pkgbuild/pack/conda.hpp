@@ -26,10 +26,15 @@ struct InfoRequest {
   /// Further files, by path below info/.
   StringMap extra_files;
   UnixTime timestamp = 0;
+  /// Left out of the recipe's copy if it lies in the recipe's folder.
+  fs::path output_folder;
 };
 
 /// Writes all of `payload.root/info` (CEP 34).
 void write_info(const InfoRequest& request, Reporter& reporter);
+
+/// Throws InputError if `format` has no such compression level.
+void check_level(archive::Format format, std::int64_t level);
 
 /// Packs an unpacked conda package. The extension of `file` picks the format; it appears whole or not at all.
 void write_conda_package(const fs::path& root, const fs::path& file, const Options& options);

@@ -1,0 +1,1 @@
+pkgbuild_module(pack USES archive base payload source spec)
