@@ -1,0 +1,1 @@
+pkgbuild_module(wheel USES base spec yaml binary archive)
