@@ -1,0 +1,101 @@
+#pragma once
+
+#include "pkgbuild/base/json.hpp"
+#include "pkgbuild/variant/toolchain.hpp"
+
+namespace pkgbuild::audit {
+
+struct Finding {
+  enum class Severity { error, warning };
+
+  /// The name by which it is waived.
+  std::string check;
+  Severity severity = Severity::error;
+  std::string file;
+  std::string wanted;
+  std::string found;
+  bool waived = false;
+};
+/// "FILE: wanted ..., found ... [CHECK]".
+std::string to_string(const Finding& finding);
+
+/// The oldest NVIDIA driver that will do.
+struct DriverFloor {
+  /// The CUDA release that it supports, as nvidia-smi shows it.
+  variant::Release cuda;
+  /// Its own version on Linux; empty if no config tells it.
+  std::string version;
+};
+/// "525.60.13 (CUDA 12.0)".
+std::string to_string(const DriverFloor& floor);
+
+struct ArchitectureSize {
+  std::string name;
+  std::uint64_t bytes = 0;
+  std::size_t images = 0;
+};
+
+struct FileCode {
+  std::string path;
+  /// Those with kernels.
+  std::size_t containers = 0;
+  /// The CUDA releases that made its cubins.
+  Strings toolkits;
+  std::vector<ArchitectureSize> architectures;
+};
+
+struct GpuCover {
+  std::string architecture;
+  Strings names;
+  /// How many containers load there, and how many of those only through PTX.
+  std::size_t covered = 0;
+  std::size_t through_ptx = 0;
+  std::size_t containers = 0;
+  std::optional<DriverFloor> driver;
+};
+
+/// The answer to `--gpu`.
+struct Prediction {
+  struct Refusal {
+    std::string file;
+    std::size_t covered = 0;
+    std::size_t containers = 0;
+    std::string reason;
+  };
+
+  GpuCover cover;
+  /// The files with a container that would not load.
+  std::vector<Refusal> refusals;
+
+  [[nodiscard]] bool runs() const { return cover.containers > 0 && refusals.empty(); }
+};
+
+struct Report {
+  /// "CUDA 12.6" and so on; empty if nothing tells.
+  std::string label;
+  bool has_device_code = false;
+  std::vector<FileCode> files;
+  std::vector<ArchitectureSize> architectures;
+  /// Those on which at least one container loads.
+  std::vector<GpuCover> gpus;
+  /// For the least demanding of the best covered GPUs.
+  std::optional<DriverFloor> driver_floor;
+  /// Needed libraries that the user's system provides, apart from glibc.
+  Strings system_libraries;
+  /// Needed libraries by the dependency that brings them.
+  StringMap provided_libraries;
+  Strings waivers;
+  std::vector<Finding> findings;
+  /// Checks that could not be made, and why.
+  Strings skipped;
+  std::optional<Prediction> prediction;
+
+  [[nodiscard]] std::vector<Finding> errors() const;
+};
+
+/// The format of info/pkgbuild/audit.json and of `audit --json`, which docs/audit.md describes.
+Json to_json(const Report& report);
+/// The architectures and the driver floor in one line. Empty without device code.
+std::string summary(const Report& report);
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,1 @@
+pkgbuild_module(audit USES archive base binary spec variant yaml)

@@ -1,0 +1,52 @@
+#include "pkgbuild/audit/build_audit.hpp"
+
+#include "examine.hpp"
+
+namespace pkgbuild::audit {
+namespace {
+
+Claims build_claims(const BuildSubject& subject) {
+  Claims claims = subject.wheel ? read_claims(subject.root) : conda_claims(subject.depends);
+  claims.depends = subject.depends;
+  claims.waivers = subject.waivers;
+  claims.system_libraries = subject.system_libraries;
+  if (subject.target) {
+    const variant::Toolchain& toolchain = subject.target->toolchain;
+    claims.label = {.backend = toolchain.backend, .version = toolchain.version};
+    append(claims.system_libraries, toolchain.system_libraries);
+  }
+  return claims;
+}
+
+[[noreturn]] void refuse(const std::string& package, const std::vector<Finding>& errors) {
+  constexpr std::size_t most_shown = 20;
+  std::string message = fmt::format("the audit refuses {}:", package);
+  for (const Finding& error : errors | std::views::take(most_shown)) message += "\n  " + to_string(error);
+  if (errors.size() > most_shown) message += fmt::format("\n  and {} more", errors.size() - most_shown);
+  throw Failure(message, fmt::format("if that is intended, use --waive {}:{}", errors.front().check, errors.front().file));
+}
+
+}  // namespace
+
+BuildVerdict audit_build(const BuildSubject& subject, Reporter& reporter) {
+  validate_waivers(subject.waivers);
+  const Catalog catalog({});
+  BuildFolders folders(subject, catalog);
+  const Claims claims = build_claims(subject);
+  const Inventory inventory = take_inventory(subject.root, Depth::thorough);
+  const Report report = examine({.claims = claims, .inventory = inventory, .catalog = catalog, .build = &folders});
+
+  for (const Finding& finding : report.findings) {
+    if (finding.waived) {
+      reporter.detail("Waived: " + to_string(finding));
+    } else if (finding.severity == Finding::Severity::warning) {
+      reporter.warning({}, to_string(finding));
+    }
+  }
+  for (const std::string& skipped : report.skipped) reporter.detail("Skipped " + skipped);
+  if (!report.system_libraries.empty()) reporter.detail("From the user's system: " + join(report.system_libraries, ", "));
+  if (!report.errors().empty()) refuse(subject.package_name, report.errors());
+  return {.report = to_json(report), .summary = summary(report), .has_device_code = report.has_device_code};
+}
+
+}  // namespace pkgbuild::audit

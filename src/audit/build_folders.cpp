@@ -1,0 +1,122 @@
+#include "build_folders.hpp"
+
+#include <fcntl.h>
+#include <linux/stat.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/spec/record.hpp"
+
+namespace pkgbuild::audit {
+namespace {
+
+bool is_library_name(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.contains(".so") || name.ends_with(".a") || name.ends_with(".dll") || name.ends_with(".fatbin");
+}
+
+bool is_stub(const fs::path& path) { return path.parent_path().filename() == "stubs"; }
+
+/// A script can set a file's time of change, but not that of its birth. The system call is made directly because the
+/// glibc that we build against has no function for it.
+bool existed_before(const fs::path& file, std::chrono::system_clock::time_point moment) {
+  struct statx status{};
+  if (syscall(SYS_statx, AT_FDCWD, file.c_str(), AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) != 0) return false;
+  const auto before = [&](const statx_timestamp& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec) < moment.time_since_epoch();
+  };
+  return S_ISREG(status.stx_mode) && before(status.stx_mtime) && ((status.stx_mask & STATX_BTIME) == 0 || before(status.stx_btime));
+}
+
+}  // namespace
+
+bool BuildFolders::was_copied(const Binary& binary, const Module& module) {
+  // An image's files are out of our sight, so its libraries are known by name.
+  if (target() && target()->toolchain.from_image &&
+      (catalog_.library_is_in("toolkit", binary.path) || catalog_.library_is_in("rocm", binary.path)) &&
+      !is_in_work(fs::path(binary.path).filename())) {
+    return true;
+  }
+  const std::string_view bytes = binary.containers[module.container].bytes;
+  const auto [first, last] = vendor_containers().equal_range(bytes.size());
+  return std::any_of(first, last, [&](const auto& known) { return known.second == bytes; });
+}
+
+bool BuildFolders::has_package(const std::string& package) { return packages().contains(package); }
+
+bool BuildFolders::package_provides(const std::string& package, const std::string& library) {
+  Strings reached = {package};
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    const auto found = packages().find(reached[i]);
+    if (found == packages().end()) continue;
+    if (found->second.libraries.contains(library)) return true;
+    for (const std::string& name : found->second.depends) {
+      if (!contains(reached, name)) reached.push_back(name);
+    }
+  }
+  return false;
+}
+
+std::optional<fs::path> BuildFolders::find_in_host(const std::string& library) {
+  for (const fs::path& file : libraries_in(subject_.host_prefix)) {
+    if (file.filename() == library && !is_stub(file)) return file;
+  }
+  return std::nullopt;
+}
+
+bool BuildFolders::is_in_work(const std::string& library) {
+  return std::ranges::contains(libraries_in(subject_.work), fs::path(library), &fs::path::filename);
+}
+
+const std::map<std::string, BuildFolders::Package>& BuildFolders::packages() {
+  if (packages_) return *packages_;
+  packages_.emplace();
+  std::error_code missing;
+  for (const fs::path& file : fs::directory_iterator(subject_.host_prefix / "conda-meta", missing)) {
+    if (file.extension() != ".json") continue;
+    const Json record = Json::load(file);
+    Package& package = (*packages_)[record["name"].string_or("")];
+    for (const std::string& dependency : record["depends"].strings()) package.depends.push_back(spec::name_of(dependency));
+    for (const Json& path : record["files"].array()) {
+      if (!path.string().contains(".so") || is_stub(path.string())) continue;
+      package.libraries.insert(fs::path(path.string()).filename());
+    }
+  }
+  return *packages_;
+}
+
+const std::vector<fs::path>& BuildFolders::libraries_in(const fs::path& folder) {
+  const auto [entry, is_new] = libraries_.try_emplace(folder);
+  if (is_new && fs::is_directory(folder)) {
+    for (const std::string& path : list_files(folder)) {
+      if (is_library_name(path)) entry->second.push_back(folder / path);
+    }
+  }
+  return entry->second;
+}
+
+const std::multimap<std::size_t, std::string_view>& BuildFolders::vendor_containers() {
+  if (vendor_containers_) return *vendor_containers_;
+  vendor_containers_.emplace();
+  for (const fs::path& folder : std::set{subject_.host_prefix, subject_.build_prefix, subject_.work}) {
+    for (const fs::path& file : libraries_in(folder)) {
+      if (!existed_before(file, subject_.started)) continue;
+      MappedFile mapping(file);
+      std::vector<binary::Container> containers;
+      try {
+        containers = binary::read_device_code(mapping.bytes(), file.string());
+      } catch (const InputError&) {
+        continue;  // A damaged file that is not in the package is no fault of the package.
+      }
+      for (const binary::Container& container : containers) vendor_containers_->emplace(container.bytes.size(), container.bytes);
+      if (!containers.empty()) vendor_files_.push_back(std::move(mapping));
+    }
+  }
+  return *vendor_containers_;
+}
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <set>
+
+#include "catalog.hpp"
+#include "inventory.hpp"
+#include "pkgbuild/audit/build_audit.hpp"
+
+namespace pkgbuild::audit {
+
+/// Questions about a build's environments and work folder. Each is read only when first asked about, which a
+/// correct package mostly spares.
+class BuildFolders {
+ public:
+  BuildFolders(const BuildSubject& subject, const Catalog& catalog) : subject_(subject), catalog_(catalog) {}
+
+  [[nodiscard]] const std::optional<variant::Target>& target() const { return subject_.target; }
+
+  /// Whether a container came ready-made from a library that was there before the build, by copying or static linking.
+  bool was_copied(const Binary& binary, const Module& module);
+
+  /// Whether the host environment has this conda package.
+  bool has_package(const std::string& package);
+  /// Whether it, or a package that it depends on, installs a file of the library's name.
+  bool package_provides(const std::string& package, const std::string& library);
+
+  /// A file of that name in the host environment, other than a link stub.
+  std::optional<fs::path> find_in_host(const std::string& library);
+  bool is_in_work(const std::string& library);
+
+ private:
+  struct Package {
+    Strings depends;
+    std::set<std::string> libraries;
+  };
+
+  const std::map<std::string, Package>& packages();
+  /// The shared and static libraries below `folder`.
+  const std::vector<fs::path>& libraries_in(const fs::path& folder);
+  const std::multimap<std::size_t, std::string_view>& vendor_containers();
+
+  const BuildSubject& subject_;
+  const Catalog& catalog_;
+  std::optional<std::map<std::string, Package>> packages_;
+  std::map<fs::path, std::vector<fs::path>> libraries_;
+  /// By size. They point into `vendor_files_`.
+  std::optional<std::multimap<std::size_t, std::string_view>> vendor_containers_;
+  std::vector<MappedFile> vendor_files_;
+};
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,123 @@
+#include "catalog.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/variant/toolchain_architecture.hpp"
+
+namespace pkgbuild::audit {
+namespace {
+
+std::string plain_gpu_name(std::string_view name) {
+  static const Regex noise(R"(nvidia|geforce|tesla|amd|instinct|radeon|[\s_-])");
+  return noise.replace(lower(name), "");
+}
+
+/// The 580 of "580.65.06".
+std::int64_t driver_branch(std::string_view version) {
+  return parse_integer(version.substr(0, version.find('.'))).value_or(0);
+}
+
+}  // namespace
+
+std::string library_stem(std::string_view file_name) {
+  static const Regex ending(R"((-[0-9a-f]{8})*\.(so(\.[\w.]*)?|a)$)");
+  return ending.replace(file_name.substr(file_name.rfind('/') + 1), "");
+}
+
+bool matches_any(const Strings& patterns, std::string_view text) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) { return wildcard_match(pattern, text); });
+}
+
+Catalog::Catalog(const std::vector<fs::path>& config_folders)
+    : toolchains_(variant::list_toolchains(config_folders)),
+      gpus_(yaml::load(data_folder() / "share/audit/gpus.yaml")),
+      libraries_(yaml::load(data_folder() / "share/audit/libraries.yaml")) {
+  for (const auto& [release, driver] : gpus_["drivers"].text_map()) {
+    drivers_[variant::parse_release(release).value()] = driver;
+  }
+  for (const variant::Toolchain& toolchain : toolchains_) {
+    if (toolchain.backend != variant::Backend::cuda || toolchain.bundled_driver.empty()) continue;
+    drivers_[variant::parse_release(toolchain.version).value()] = toolchain.bundled_driver;
+  }
+}
+
+Strings Catalog::gpu_architectures() const {
+  Strings architectures;
+  const yaml::Node gpus = gpus_["gpus"];
+  for (const yaml::Entry& entry : gpus.entries()) architectures.push_back(entry.key);
+  return architectures;
+}
+
+Strings Catalog::gpu_names(std::string_view architecture) const {
+  return gpus_["gpus"][variant::amd_processor(architecture)].texts();
+}
+
+std::string Catalog::find_gpu(std::string_view name) const {
+  Strings known;
+  for (const std::string& architecture : gpu_architectures()) {
+    for (const std::string& each : gpu_names(architecture)) {
+      if (plain_gpu_name(each) == plain_gpu_name(name)) return architecture;
+      known.push_back(each);
+    }
+  }
+  if (variant::is_amd_architecture(lower(name))) return lower(name);
+  // A GPU has no suffix, but people call an H100 sm_90a.
+  if (const auto match = Regex(R"((?:sm_?)?([1-9]\d?)\.?(\d)[af]?)").full_match(lower(name))) {
+    return "sm_" + (*match)[1] + (*match)[2];
+  }
+  const auto guess = nearest(upper(name), known);
+  throw InputError(fmt::format("'{}' is not a known GPU", name),
+                   guess ? fmt::format("did you mean {}?", *guess) : "give its architecture, such as sm_90 or gfx90a");
+}
+
+bool Catalog::generic_target_serves(std::string_view target, std::string_view processor) const {
+  return matches_any(gpus_["generic_targets"][target].texts(), processor);
+}
+
+DriverFloor Catalog::driver_floor(const variant::Release& cuda) const {
+  // A major release's first driver is the oldest that runs all its minor releases' cubins; the configs know it best.
+  for (const variant::Toolchain& toolchain : toolchains_) {
+    const bool same_major = toolchain.backend == variant::Backend::cuda &&
+                            variant::parse_release(toolchain.version).value().major == cuda.major;
+    if (same_major && cuda.minor == 0 && cuda.major >= 11) return {.cuda = cuda, .version = toolchain.minimum_driver};
+  }
+  return {.cuda = cuda, .version = drivers_.contains(cuda) ? drivers_.at(cuda) : ""};
+}
+
+variant::Release Catalog::find_driver(std::string_view version) const {
+  constexpr std::int64_t oldest_branch = 300;
+  if (driver_branch(version) >= oldest_branch) {
+    variant::Release supported{.major = 9};
+    for (const auto& [release, driver] : drivers_) {
+      if (driver_branch(driver) <= driver_branch(version)) supported = release;
+    }
+    return supported;
+  }
+  if (const auto release = variant::parse_release(version)) return *release;
+  throw InputError(fmt::format("'{}' is not a driver", version),
+                   "give one of the two numbers that nvidia-smi shows, such as 13.0 or 580.65.06");
+}
+
+bool Catalog::library_is_in(std::string_view group, std::string_view library) const {
+  return matches_any(libraries_.required(group).texts(), library_stem(library));
+}
+
+std::optional<bool> Catalog::package_provides(std::string_view package, std::string_view library) const {
+  const yaml::Node packages = libraries_["packages"];
+  for (const yaml::Entry& entry : packages.entries()) {
+    if (wildcard_match(entry.key, package)) return matches_any(entry.value.texts(), library_stem(library));
+  }
+  return std::nullopt;
+}
+
+Strings Catalog::system_libraries(std::optional<variant::Backend> backend) const {
+  Strings patterns;
+  for (const variant::Toolchain& toolchain : toolchains_) {
+    if (!backend || toolchain.backend == *backend) append(patterns, toolchain.system_libraries);
+  }
+  return patterns;
+}
+
+}  // namespace pkgbuild::audit

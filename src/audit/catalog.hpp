@@ -1,0 +1,44 @@
+#pragma once
+
+#include "pkgbuild/audit/report.hpp"
+#include "pkgbuild/yaml/node.hpp"
+
+namespace pkgbuild::audit {
+
+/// A library's name without its version or the hash that a wheel's repair adds: "libcudart" for
+/// "libcudart-d0da41ae.so.11.0".
+std::string library_stem(std::string_view file_name);
+
+bool matches_any(const Strings& patterns, std::string_view text);
+
+/// What the configs and share/audit know about GPUs, drivers and libraries.
+class Catalog {
+ public:
+  explicit Catalog(const std::vector<fs::path>& config_folders);
+
+  [[nodiscard]] Strings gpu_architectures() const;
+  [[nodiscard]] Strings gpu_names(std::string_view architecture) const;
+  /// The architecture that the user means by "H100", "9.0" or "sm_90". Throws InputError.
+  [[nodiscard]] std::string find_gpu(std::string_view name) const;
+  /// Whether an AMD target such as gfx11-generic serves `processor`.
+  [[nodiscard]] bool generic_target_serves(std::string_view target, std::string_view processor) const;
+
+  [[nodiscard]] DriverFloor driver_floor(const variant::Release& cuda) const;
+  /// The CUDA release that a driver supports, from "13.0" or "580.65.06". Throws InputError.
+  [[nodiscard]] variant::Release find_driver(std::string_view version) const;
+
+  /// `group` is a key of libraries.yaml.
+  [[nodiscard]] bool library_is_in(std::string_view group, std::string_view library) const;
+  /// Whether `package` brings `library`; nothing if the catalog does not know the package.
+  [[nodiscard]] std::optional<bool> package_provides(std::string_view package, std::string_view library) const;
+  /// What the configs of `backend`, or all configs, leave to the user's system.
+  [[nodiscard]] Strings system_libraries(std::optional<variant::Backend> backend) const;
+
+ private:
+  std::vector<variant::Toolchain> toolchains_;
+  yaml::Node gpus_;
+  yaml::Node libraries_;
+  std::map<variant::Release, std::string> drivers_;
+};
+
+}  // namespace pkgbuild::audit

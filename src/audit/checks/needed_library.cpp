@@ -1,0 +1,98 @@
+// Every needed library comes from the package, a dependency or the user's system.
+#include <set>
+
+#include "checks.hpp"
+
+namespace pkgbuild::audit {
+namespace {
+
+struct Source {
+  /// The dependency that brings the library, or empty.
+  std::string dependency;
+  /// Otherwise, the dependencies whose contents are not known here.
+  Strings unknown;
+};
+
+Source find_source(const Subject& subject, const std::string& library) {
+  const bool has_environment = subject.build != nullptr && subject.claims.kind == Claims::Kind::conda;
+  Source source;
+  for (const std::string& dependency : subject.claims.depends) {
+    const std::string name = dependency_name(subject.claims, dependency);
+    if (name.starts_with("__")) continue;
+    std::optional<bool> provides;
+    if (has_environment && subject.build->has_package(name)) {
+      provides = subject.build->package_provides(name, library);
+    } else if (value_or(subject.claims.provided_libraries, library) == name) {
+      provides = true;
+    } else {
+      provides = subject.catalog.package_provides(name, library);
+    }
+    const std::string stem = lower(library_stem(library));
+    if (provides.value_or(stem == name || stem == "lib" + name)) return {.dependency = name};
+    if (!provides && !contains(source.unknown, name)) source.unknown.push_back(name);
+  }
+  return source;
+}
+
+bool is_left_to_system(const Subject& subject, const std::string& library) {
+  // Whatever the label, the driver is the user's. ROCm's libraries are only if the label allows ROCm.
+  const auto& label = subject.claims.label;
+  const bool may_be_rocm = !label || label->backend == variant::Backend::rocm;
+  const Strings from_configs =
+      subject.catalog.system_libraries(may_be_rocm ? std::nullopt : std::optional(variant::Backend::cuda));
+  // conda-build's allow lists hold patterns of whole paths, such as "*/libfoo.so*" and "$RPATH/libfoo.so".
+  const auto allows = [&](const std::string& pattern) {
+    return wildcard_match(pattern.substr(pattern.rfind('/') + 1), library);
+  };
+  return matches_any(from_configs, library) || subject.catalog.library_is_in("linux", library) ||
+         std::ranges::any_of(subject.claims.system_libraries, allows);
+}
+
+/// Nothing that is known provides the library. That is an error unless an unknown dependency may.
+void report_missing(const Subject& subject, const std::string& library, const Strings& users, const Strings& unknown,
+                    Report& report) {
+  const bool in_host = subject.build != nullptr && subject.build->find_in_host(library).has_value();
+  const bool left_behind = subject.build != nullptr && !in_host && subject.build->is_in_work(library);
+  if (!unknown.empty() && !left_behind) {
+    report.skipped.push_back(fmt::format("needed-library: {} may come from {}", library, join(unknown, " or ")));
+    return;
+  }
+  std::string found = "nothing that provides it";
+  if (in_host) found = "it only in the host environment, not among the run requirements";
+  if (left_behind) found = "it only in the work folder, not installed";
+  for (const std::string& path : users) {
+    report.findings.push_back({.file = path, .wanted = library + " from the package or a dependency", .found = found});
+  }
+}
+
+}  // namespace
+
+void check_needed_library(const Subject& subject, Report& report) {
+  std::set<std::string> shipped;
+  for (const std::string& path : subject.inventory.paths) shipped.insert(fs::path(path).filename());
+  std::map<std::string, Strings> users;
+  for (const Binary& binary : subject.inventory.binaries) {
+    if (!binary.loadable) continue;
+    for (const std::string& needed : binary.needed) {
+      const std::string library = fs::path(needed).filename();
+      if (!shipped.contains(library) && !subject.catalog.library_is_in("glibc", library)) users[library].push_back(binary.path);
+    }
+  }
+
+  Strings unchecked;
+  for (const auto& [library, paths] : users) {
+    const Source source = find_source(subject, library);
+    if (!source.dependency.empty()) {
+      report.provided_libraries[library] = source.dependency;
+    } else if (is_left_to_system(subject, library)) {
+      report.system_libraries.push_back(library);
+    } else if (subject.claims.kind == Claims::Kind::bare_file) {
+      unchecked.push_back(library);
+    } else {
+      report_missing(subject, library, paths, source.unknown, report);
+    }
+  }
+  if (!unchecked.empty()) report.skipped.push_back("needed-library: only a package says who provides " + join(unchecked, ", "));
+}
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,119 @@
+#include "claims.hpp"
+
+#include "pkgbuild/base/json.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/spec/record.hpp"
+#include "pkgbuild/spec/version.hpp"
+
+namespace pkgbuild::audit {
+namespace {
+
+using variant::Backend;
+
+std::string lower_bound(std::string_view match_spec) {
+  static const Regex bound(R"((?:>=|[\s~=]=?)\s*(\d{1,3}(?:\.\d{1,3})?))");
+  const auto match = bound.search(replace_all(match_spec, "<=", "<"));
+  return match ? (*match)[1] : "";
+}
+
+/// A requirement is a label if it allows one major release only.
+std::optional<Label> requirement_label(const std::string& match_spec) {
+  const std::string name = spec::name_of(match_spec);
+  const bool cuda = contains({"cuda-version", "cudatoolkit", "pytorch-cuda"}, name);
+  const auto release = variant::parse_release(lower_bound(match_spec));
+  if ((!cuda && name != "hip-runtime-amd") || !release) return std::nullopt;
+  if (spec::matches(match_spec, {.name = name, .version = fmt::format("{}.0", release->major + 1)})) return std::nullopt;
+  return Label{.backend = cuda ? Backend::cuda : Backend::rocm, .version = lower_bound(match_spec)};
+}
+
+/// Finds cuda126, cu126, cuda12.6, cu12, rocm52, rocm5.2 or "CUDA 12.6" in a name.
+std::optional<Label> tag_label(std::string_view text) {
+  static const Regex cuda(R"((?i)(?<![a-z0-9])cu(?:da)? ?(1\d)(?:\.?(\d))?(?!\d))");
+  static const Regex rocm(R"((?i)(?<![a-z0-9])rocm ?([3-9])\.?(\d))");
+  if (const auto match = rocm.search(text)) return Label{.backend = Backend::rocm, .version = (*match)[1] + "." + (*match)[2]};
+  const auto match = cuda.search(text);
+  if (!match) return std::nullopt;
+  return Label{.backend = Backend::cuda, .version = (*match)[1] + ((*match)[2].empty() ? "" : ".") + (*match)[2]};
+}
+
+void add_stored_report(const fs::path& file, Claims& claims) {
+  if (!fs::exists(file)) return;
+  const Json report = Json::load(file);
+  const std::string label = report["label"].string_or("");
+  if (!claims.label) claims.label = label == "CPU" ? Label{} : tag_label(label);
+  claims.waivers = report["waivers"].strings();
+  claims.system_libraries = report["system_libraries"].strings();
+  claims.provided_libraries = report["provided_libraries"].string_map();
+}
+
+Claims read_conda_claims(const fs::path& root) {
+  const Json index = Json::load(root / "info/index.json");
+  Claims claims = conda_claims(index["depends"].strings());
+  if (const auto label = tag_label(index["build"].string_or(""))) claims.label = label;
+  add_stored_report(root / "info/pkgbuild/audit.json", claims);
+  return claims;
+}
+
+/// The values of a field in METADATA or WHEEL.
+Strings header_values(const fs::path& file, const std::string& field) {
+  Strings values;
+  if (!fs::exists(file)) return values;
+  for (const std::string& line : lines(read_file(file))) {
+    if (line.empty()) break;
+    if (lower(line).starts_with(field + ":")) values.emplace_back(trim(line.substr(field.size() + 1)));
+  }
+  return values;
+}
+
+/// A wheel with several tags promises the oldest.
+std::string manylinux_glibc(const Strings& tags) {
+  static const Regex platform(R"(manylinux(?:_(\d{1,3})_(\d{1,3})|(1|2010|2014))_)");
+  const StringMap legacy = {{"1", "2.5"}, {"2010", "2.12"}, {"2014", "2.17"}};
+  std::string oldest;
+  for (const Regex::Match& match : platform.find_all(join(tags, " "))) {
+    const std::string version = value_or(legacy, match[3], match[1] + "." + match[2]);
+    if (oldest.empty() || spec::compare_versions(version, oldest) < 0) oldest = version;
+  }
+  return oldest;
+}
+
+Claims read_wheel_claims(const fs::path& dist_info) {
+  Claims claims{.kind = Claims::Kind::wheel,
+                .depends = header_values(dist_info / "METADATA", "requires-dist"),
+                .glibc = manylinux_glibc(header_values(dist_info / "WHEEL", "tag"))};
+  const std::string version = join(header_values(dist_info / "METADATA", "version"), "");
+  claims.label = version.ends_with("+cpu") ? Label{} : tag_label(version);
+  if (!claims.label) claims.label = tag_label(join(header_values(dist_info / "METADATA", "name"), ""));
+  add_stored_report(dist_info / "pkgbuild/audit.json", claims);
+  return claims;
+}
+
+}  // namespace
+
+std::string to_string(const Label& label) { return variant::label({.backend = label.backend, .version = label.version}); }
+
+std::string dependency_name(const Claims& claims, std::string_view dependency) {
+  if (claims.kind != Claims::Kind::wheel) return spec::name_of(dependency);
+  const std::string name = lower(dependency.substr(0, dependency.find_first_of(" <>=!~;[(@")));
+  return join(words(name, "-_."), "-");
+}
+
+Claims conda_claims(const Strings& depends) {
+  Claims claims{.kind = Claims::Kind::conda, .depends = depends};
+  for (const std::string& dependency : depends) {
+    if (const auto label = requirement_label(dependency)) claims.label = label;
+    const std::string glibc = spec::name_of(dependency) == "__glibc" ? lower_bound(dependency) : "";
+    if (!glibc.empty() && (claims.glibc.empty() || spec::compare_versions(glibc, claims.glibc) > 0)) claims.glibc = glibc;
+  }
+  return claims;
+}
+
+Claims read_claims(const fs::path& root) {
+  if (fs::exists(root / "info/index.json")) return read_conda_claims(root);
+  for (const fs::path& folder : fs::directory_iterator(root)) {
+    if (folder.extension() == ".dist-info") return read_wheel_claims(folder);
+  }
+  return {};
+}
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "pkgbuild/variant/toolchain.hpp"
+
+namespace pkgbuild::audit {
+
+struct Label {
+  variant::Backend backend = variant::Backend::cpu;
+  /// "12.6" or "12"; empty for the CPU.
+  std::string version;
+
+  [[nodiscard]] variant::Release release() const { return variant::parse_release(version).value_or(variant::Release{}); }
+};
+std::string to_string(const Label& label);
+
+/// What a package says about itself.
+struct Claims {
+  enum class Kind { conda, wheel, bare_file };
+
+  Kind kind = Kind::bare_file;
+  std::optional<Label> label;
+  /// Match specs, or Requires-Dist lines.
+  Strings depends;
+  /// The oldest glibc that it promises to run on, or empty.
+  std::string glibc;
+  /// Patterns of needed libraries that it leaves to the user's system.
+  Strings system_libraries;
+  Strings waivers;
+  /// Needed libraries by the dependency that brought them when the package was built.
+  StringMap provided_libraries;
+};
+
+/// The package that one of `depends` names.
+std::string dependency_name(const Claims& claims, std::string_view dependency);
+
+/// What follows from a conda package's run requirements alone.
+Claims conda_claims(const Strings& depends);
+/// From the metadata of an unpacked conda package or wheel, and the report that a build stored there. A folder
+/// without metadata claims nothing.
+Claims read_claims(const fs::path& root);
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,96 @@
+#include "examine.hpp"
+
+#include <set>
+
+#include "cover.hpp"
+#include "pkgbuild/variant/toolchain_architecture.hpp"
+#include "waivers.hpp"
+
+namespace pkgbuild::audit {
+namespace {
+
+/// Containers without kernels are left out, or nvcc's default architecture would be listed everywhere.
+std::vector<ArchitectureSize> measure(std::span<const Binary> binaries) {
+  std::map<std::string, ArchitectureSize> sizes;
+  for (const Binary& binary : binaries) {
+    for (const binary::Container& container : binary.containers) {
+      if (!container.has_kernels) continue;
+      for (const binary::DeviceImage& image : container.images) {
+        ArchitectureSize& size = sizes[image.architecture];
+        size.bytes += image.size;
+        ++size.images;
+      }
+    }
+  }
+  Strings names;
+  for (const auto& [name, size] : sizes) names.push_back(name);
+  variant::sort_architectures(names);
+  std::vector<ArchitectureSize> sorted;
+  for (const std::string& name : names) sorted.push_back({.name = name, .bytes = sizes[name].bytes, .images = sizes[name].images});
+  return sorted;
+}
+
+FileCode describe_code(const Binary& binary) {
+  std::set<variant::Release> releases;
+  for (const Module& module : binary.modules) {
+    for (const Code& code : module.code) {
+      if (code.architecture.starts_with("sm_") && code.toolkit != variant::Release{}) releases.insert(code.toolkit);
+    }
+  }
+  FileCode file{.path = binary.path, .containers = binary.modules.size(), .architectures = measure({&binary, 1})};
+  for (const variant::Release& release : releases) file.toolkits.push_back(to_string(release));
+  return file;
+}
+
+/// The GPUs that have a name, and those that the code names.
+std::vector<GpuCover> covered_gpus(const Subject& subject, const std::vector<ArchitectureSize>& architectures) {
+  Strings candidates = subject.catalog.gpu_architectures();
+  for (const ArchitectureSize& each : architectures) {
+    const auto cuda = variant::cuda_architecture(each.name);
+    if (cuda) candidates.push_back(fmt::format("sm_{}", cuda->number));
+    if (variant::is_amd_architecture(each.name) && !each.name.contains("generic")) {
+      candidates.emplace_back(variant::amd_processor(each.name));
+    }
+  }
+  variant::sort_architectures(candidates);
+  std::vector<GpuCover> gpus;
+  for (const std::string& gpu : candidates) {
+    const auto serves = [&](const ArchitectureSize& each) { return runs_on(each.name, gpu, subject.catalog); };
+    if (std::ranges::none_of(architectures, serves)) continue;
+    GpuCover cover = predict(subject.inventory.binaries, {.gpu = gpu}, subject.catalog).cover;
+    if (cover.covered > 0) gpus.push_back(std::move(cover));
+  }
+  return gpus;
+}
+
+std::optional<DriverFloor> driver_floor(const std::vector<GpuCover>& gpus) {
+  const auto best = std::ranges::min_element(gpus, {}, [](const GpuCover& gpu) {
+    return std::tuple(!gpu.driver, gpu.covered < gpu.containers, gpu.driver.value_or(DriverFloor{}).cuda);
+  });
+  return best == gpus.end() ? std::nullopt : best->driver;
+}
+
+}  // namespace
+
+Report examine(const Subject& subject) {
+  Report report{.label = subject.claims.label ? to_string(*subject.claims.label) : "", .waivers = subject.claims.waivers};
+  for (const Binary& binary : subject.inventory.binaries) {
+    if (!binary.modules.empty()) report.files.push_back(describe_code(binary));
+  }
+  report.has_device_code = !report.files.empty() || subject.inventory.has_loose_device_code;
+  report.architectures = measure(subject.inventory.binaries);
+  report.gpus = covered_gpus(subject, report.architectures);
+  report.driver_floor = driver_floor(report.gpus);
+
+  for (const Check& check : all_checks) {
+    const std::size_t earlier = report.findings.size();
+    check.run(subject, report);
+    for (Finding& finding : std::span(report.findings).subspan(earlier)) {
+      finding.check = check.name;
+      finding.waived = is_waived(report.waivers, check.name, finding.file);
+    }
+  }
+  return report;
+}
+
+}  // namespace pkgbuild::audit

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "checks/checks.hpp"
+
+namespace pkgbuild::audit {
+
+/// Measures the device code and makes every check.
+Report examine(const Subject& subject);
+
+}  // namespace pkgbuild::audit
