@@ -1,5 +1,7 @@
 #include "pkgbuild/runner/image.hpp"
 
+#include <span>
+
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/json.hpp"
 
@@ -102,6 +104,28 @@ Image obtain_image(const Engine& engine, const std::string& name, Pull pull, Rep
   if (!result.ok()) refuse(name, reason(result));
   if (auto image = inspect(engine, name)) return *image;
   refuse(name, "it was removed right after the pull");
+}
+
+Image build_image(const Engine& engine, const ImageRecipe& recipe, Reporter& reporter) {
+  constexpr std::size_t lines_shown = 15;
+  Strings command = {engine.program, "build", "--force-rm", "--tag=" + recipe.name, "--file", recipe.dockerfile};
+  if (!recipe.network.empty()) command.push_back("--network=" + recipe.network);
+  for (const auto& [name, value] : recipe.parameters) command.push_back(fmt::format("--build-arg={}={}", name, value));
+  command.push_back(recipe.dockerfile.parent_path());
+
+  reporter.info(fmt::format("Building {} from {}", recipe.name, recipe.dockerfile.filename().string()));
+  std::string output;
+  const auto keep = [&](std::string_view text) {
+    output += text;
+    reporter.detail(trim(text));
+  };
+  if (run({.arguments = command, .on_output = keep, .merge_output = true}).ok()) {
+    return obtain_image(engine, recipe.name, Pull::never, reporter);
+  }
+  const Strings all = lines(output);
+  const auto last = std::span(all).last(std::min(all.size(), lines_shown));
+  throw Failure(fmt::format("cannot build the image {}:\n  {}", recipe.name, fmt::join(last, "\n  ")),
+                "--base names another image to start from, and --verbose shows all the output");
 }
 
 }  // namespace pkgbuild::runner

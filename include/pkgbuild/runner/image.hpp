@@ -30,4 +30,17 @@ struct Image {
 /// Throws Failure, with the engine's reason and what would work instead, if the image cannot be had.
 Image obtain_image(const Engine& engine, const std::string& name, Pull pull, Reporter& reporter);
 
+struct ImageRecipe {
+  /// Its folder is the build's context.
+  fs::path dockerfile;
+  std::string name;
+  /// Values for its ARG lines.
+  StringMap parameters;
+  /// Empty for the engine's default.
+  std::string network;
+};
+
+/// Throws Failure with the end of the engine's output.
+Image build_image(const Engine& engine, const ImageRecipe& recipe, Reporter& reporter);
+
 }  // namespace pkgbuild::runner
