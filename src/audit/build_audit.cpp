@@ -23,7 +23,8 @@ Claims build_claims(const BuildSubject& subject) {
   std::string message = fmt::format("the audit refuses {}:", package);
   for (const Finding& error : errors | std::views::take(most_shown)) message += "\n  " + to_string(error);
   if (errors.size() > most_shown) message += fmt::format("\n  and {} more", errors.size() - most_shown);
-  throw Failure(message, fmt::format("if that is intended, use --waive {}:{}", errors.front().check, errors.front().file));
+  throw Failure(message,
+                fmt::format("if that is intended, use --waive {}:{}", errors.front().check, errors.front().file));
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ BuildVerdict audit_build(const BuildSubject& subject, Reporter& reporter) {
     }
   }
   for (const std::string& skipped : report.skipped) reporter.detail("Skipped " + skipped);
-  if (!report.system_libraries.empty()) reporter.detail("From the user's system: " + join(report.system_libraries, ", "));
+  if (!report.system_libraries.empty())
+    reporter.detail("From the user's system: " + join(report.system_libraries, ", "));
   if (!report.errors().empty()) refuse(subject.package_name, report.errors());
   return {.report = to_json(report), .summary = summary(report), .has_device_code = report.has_device_code};
 }

@@ -19,17 +19,22 @@ bool is_library_name(const fs::path& path) {
   return name.contains(".so") || name.ends_with(".a") || name.ends_with(".dll") || name.ends_with(".fatbin");
 }
 
-bool is_stub(const fs::path& path) { return path.parent_path().filename() == "stubs"; }
+bool is_stub(const fs::path& path) {
+  return path.parent_path().filename() == "stubs";
+}
 
 /// A script can set a file's time of change, but not that of its birth. The system call is made directly because the
 /// glibc that we build against has no function for it.
 bool existed_before(const fs::path& file, std::chrono::system_clock::time_point moment) {
   struct statx status{};
-  if (syscall(SYS_statx, AT_FDCWD, file.c_str(), AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) != 0) return false;
+  if (syscall(SYS_statx, AT_FDCWD, file.c_str(), AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_MTIME | STATX_BTIME,
+              &status) != 0)
+    return false;
   const auto before = [&](const statx_timestamp& time) {
     return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec) < moment.time_since_epoch();
   };
-  return S_ISREG(status.stx_mode) && before(status.stx_mtime) && ((status.stx_mask & STATX_BTIME) == 0 || before(status.stx_btime));
+  return S_ISREG(status.stx_mode) && before(status.stx_mtime) &&
+         ((status.stx_mask & STATX_BTIME) == 0 || before(status.stx_btime));
 }
 
 }  // namespace
@@ -46,7 +51,9 @@ bool BuildFolders::was_copied(const Binary& binary, const Module& module) {
   return std::any_of(first, last, [&](const auto& known) { return known.second == bytes; });
 }
 
-bool BuildFolders::has_package(const std::string& package) { return packages().contains(package); }
+bool BuildFolders::has_package(const std::string& package) {
+  return packages().contains(package);
+}
 
 bool BuildFolders::package_provides(const std::string& package, const std::string& library) {
   Strings reached = {package};
@@ -80,7 +87,8 @@ const std::map<std::string, BuildFolders::Package>& BuildFolders::packages() {
     if (file.extension() != ".json") continue;
     const Json record = Json::load(file);
     Package& package = (*packages_)[record["name"].string_or("")];
-    for (const std::string& dependency : record["depends"].strings()) package.depends.push_back(spec::name_of(dependency));
+    for (const std::string& dependency : record["depends"].strings())
+      package.depends.push_back(spec::name_of(dependency));
     for (const Json& path : record["files"].array()) {
       if (!path.string().contains(".so") || is_stub(path.string())) continue;
       package.libraries.insert(fs::path(path.string()).filename());
@@ -112,7 +120,8 @@ const std::multimap<std::size_t, std::string_view>& BuildFolders::vendor_contain
       } catch (const InputError&) {
         continue;  // A damaged file that is not in the package is no fault of the package.
       }
-      for (const binary::Container& container : containers) vendor_containers_->emplace(container.bytes.size(), container.bytes);
+      for (const binary::Container& container : containers)
+        vendor_containers_->emplace(container.bytes.size(), container.bytes);
       if (!containers.empty()) vendor_files_.push_back(std::move(mapping));
     }
   }

@@ -22,7 +22,8 @@ std::optional<Label> requirement_label(const std::string& match_spec) {
   const bool cuda = contains({"cuda-version", "cudatoolkit", "pytorch-cuda"}, name);
   const auto release = variant::parse_release(lower_bound(match_spec));
   if ((!cuda && name != "hip-runtime-amd") || !release) return std::nullopt;
-  if (spec::matches(match_spec, {.name = name, .version = fmt::format("{}.0", release->major + 1)})) return std::nullopt;
+  if (spec::matches(match_spec, {.name = name, .version = fmt::format("{}.0", release->major + 1)}))
+    return std::nullopt;
   return Label{.backend = cuda ? Backend::cuda : Backend::rocm, .version = lower_bound(match_spec)};
 }
 
@@ -30,7 +31,8 @@ std::optional<Label> requirement_label(const std::string& match_spec) {
 std::optional<Label> tag_label(std::string_view text) {
   static const Regex cuda(R"((?i)(?<![a-z0-9])cu(?:da)? ?(1\d)(?:\.?(\d))?(?!\d))");
   static const Regex rocm(R"((?i)(?<![a-z0-9])rocm ?([3-9])\.?(\d))");
-  if (const auto match = rocm.search(text)) return Label{.backend = Backend::rocm, .version = (*match)[1] + "." + (*match)[2]};
+  if (const auto match = rocm.search(text))
+    return Label{.backend = Backend::rocm, .version = (*match)[1] + "." + (*match)[2]};
   const auto match = cuda.search(text);
   if (!match) return std::nullopt;
   return Label{.backend = Backend::cuda, .version = (*match)[1] + ((*match)[2].empty() ? "" : ".") + (*match)[2]};
@@ -90,7 +92,9 @@ Claims read_wheel_claims(const fs::path& dist_info) {
 
 }  // namespace
 
-std::string to_string(const Label& label) { return variant::label({.backend = label.backend, .version = label.version}); }
+std::string to_string(const Label& label) {
+  return variant::label({.backend = label.backend, .version = label.version});
+}
 
 std::string dependency_name(const Claims& claims, std::string_view dependency) {
   if (claims.kind != Claims::Kind::wheel) return spec::name_of(dependency);
@@ -103,7 +107,8 @@ Claims conda_claims(const Strings& depends) {
   for (const std::string& dependency : depends) {
     if (const auto label = requirement_label(dependency)) claims.label = label;
     const std::string glibc = spec::name_of(dependency) == "__glibc" ? lower_bound(dependency) : "";
-    if (!glibc.empty() && (claims.glibc.empty() || spec::compare_versions(glibc, claims.glibc) > 0)) claims.glibc = glibc;
+    if (!glibc.empty() && (claims.glibc.empty() || spec::compare_versions(glibc, claims.glibc) > 0))
+      claims.glibc = glibc;
   }
   return claims;
 }

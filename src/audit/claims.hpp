@@ -9,7 +9,9 @@ struct Label {
   /// "12.6" or "12"; empty for the CPU.
   std::string version;
 
-  [[nodiscard]] variant::Release release() const { return variant::parse_release(version).value_or(variant::Release{}); }
+  [[nodiscard]] variant::Release release() const {
+    return variant::parse_release(version).value_or(variant::Release{});
+  }
 };
 std::string to_string(const Label& label);
 

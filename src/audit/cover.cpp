@@ -52,7 +52,8 @@ Need driver_need(const Code& code) {
 Need runtime_need(const Binary& binary) {
   for (const std::string& library : binary.needed) {
     const auto runtime = runtime_of(library);
-    if (runtime && runtime->backend == Backend::cuda) return {oldest_compatible_driver(runtime->release), "its libcudart"};
+    if (runtime && runtime->backend == Backend::cuda)
+      return {oldest_compatible_driver(runtime->release), "its libcudart"};
   }
   return {};
 }
@@ -79,7 +80,8 @@ class Predictor {
         append(unfit, architectures_of(module));
         continue;
       }
-      const Need need = backend_ == Backend::cuda ? std::ranges::max(driver_need(*code), runtime, {}, &Need::driver) : Need{};
+      const Need need =
+          backend_ == Backend::cuda ? std::ranges::max(driver_need(*code), runtime, {}, &Need::driver) : Need{};
       if (machine_.driver && *machine_.driver < need.driver) {
         refusal.reason = fmt::format("{} needs driver {} or later, and this one is for CUDA {}", need.cause,
                                      to_string(catalog_.driver_floor(need.driver)), to_string(*machine_.driver));
@@ -89,7 +91,8 @@ class Predictor {
       if (code->architecture.starts_with("compute_")) ++result_.cover.through_ptx;
       floor_ = std::max(floor_, need.driver);
     }
-    if (!unfit.empty()) refusal.reason = unfit_reason(std::move(unfit)) + (refusal.reason.empty() ? "" : "; ") + refusal.reason;
+    if (!unfit.empty())
+      refusal.reason = unfit_reason(std::move(unfit)) + (refusal.reason.empty() ? "" : "; ") + refusal.reason;
     result_.cover.covered += refusal.covered;
     result_.cover.containers += refusal.containers;
     if (refusal.covered < refusal.containers) result_.refusals.push_back(std::move(refusal));
@@ -106,7 +109,8 @@ class Predictor {
     const Code* chosen = nullptr;
     for (const Code& code : module.code) {
       auto known = fits_.find(code.architecture);
-      if (known == fits_.end()) known = fits_.emplace(code.architecture, runs_on(code.architecture, machine_.gpu, catalog_)).first;
+      if (known == fits_.end())
+        known = fits_.emplace(code.architecture, runs_on(code.architecture, machine_.gpu, catalog_)).first;
       if (known->second && (chosen == nullptr || chosen->architecture.starts_with("compute_"))) chosen = &code;
     }
     return chosen;

@@ -26,7 +26,8 @@ std::vector<ArchitectureSize> measure(std::span<const Binary> binaries) {
   for (const auto& [name, size] : sizes) names.push_back(name);
   variant::sort_architectures(names);
   std::vector<ArchitectureSize> sorted;
-  for (const std::string& name : names) sorted.push_back({.name = name, .bytes = sizes[name].bytes, .images = sizes[name].images});
+  for (const std::string& name : names)
+    sorted.push_back({.name = name, .bytes = sizes[name].bytes, .images = sizes[name].images});
   return sorted;
 }
 
@@ -73,7 +74,8 @@ std::optional<DriverFloor> driver_floor(const std::vector<GpuCover>& gpus) {
 }  // namespace
 
 Report examine(const Subject& subject) {
-  Report report{.label = subject.claims.label ? to_string(*subject.claims.label) : "", .waivers = subject.claims.waivers};
+  Report report{.label = subject.claims.label ? to_string(*subject.claims.label) : "",
+                .waivers = subject.claims.waivers};
   for (const Binary& binary : subject.inventory.binaries) {
     if (!binary.modules.empty()) report.files.push_back(describe_code(binary));
   }

@@ -17,26 +17,30 @@ Json to_json(const ArchitectureSize& size) {
 }
 
 Json to_json(const Finding& finding) {
-  return Json::Object{{"check", finding.check},
-                      {"severity", finding.severity == Finding::Severity::error ? "error" : "warning"},
-                      {"file", finding.file},
-                      {"wanted", finding.wanted},
-                      {"found", finding.found},
-                      {"waived", finding.waived}};
+  return Json::Object{
+      {"check", finding.check}, {"severity", finding.severity == Finding::Severity::error ? "error" : "warning"},
+      {"file", finding.file},   {"wanted", finding.wanted},
+      {"found", finding.found}, {"waived", finding.waived}};
 }
 
 Json to_json(const GpuCover& gpu) {
   std::string_view cover = gpu.through_ptx > 0 ? "ptx" : "native";
   if (gpu.covered < gpu.containers) cover = "partial";
   if (gpu.covered == 0) cover = "none";
-  return Json::Object{{"architecture", gpu.architecture}, {"names", gpu.names},
-                      {"cover", cover},                   {"covered", gpu.covered},
-                      {"through_ptx", gpu.through_ptx},   {"containers", gpu.containers},
+  return Json::Object{{"architecture", gpu.architecture},
+                      {"names", gpu.names},
+                      {"cover", cover},
+                      {"covered", gpu.covered},
+                      {"through_ptx", gpu.through_ptx},
+                      {"containers", gpu.containers},
                       {"driver_floor", to_json(gpu.driver)}};
 }
 
 Json to_json(const Prediction::Refusal& refusal) {
-  return Json::Object{{"file", refusal.file}, {"covered", refusal.covered}, {"containers", refusal.containers}, {"reason", refusal.reason}};
+  return Json::Object{{"file", refusal.file},
+                      {"covered", refusal.covered},
+                      {"containers", refusal.containers},
+                      {"reason", refusal.reason}};
 }
 
 Json to_json(const FileCode& file);
@@ -49,7 +53,10 @@ Json json_list(const std::vector<Item>& items) {
 }
 
 Json to_json(const FileCode& file) {
-  return Json::Object{{"path", file.path}, {"containers", file.containers}, {"toolkits", file.toolkits}, {"architectures", json_list(file.architectures)}};
+  return Json::Object{{"path", file.path},
+                      {"containers", file.containers},
+                      {"toolkits", file.toolkits},
+                      {"architectures", json_list(file.architectures)}};
 }
 
 }  // namespace

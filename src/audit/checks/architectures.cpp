@@ -30,7 +30,8 @@ void check_architectures(const Subject& subject, Report& report) {
     std::map<Strings, std::vector<const Module*>> lacking;
     for (const Module& module : binary.modules) {
       Strings found = architectures_of(module);
-      const bool complete = std::ranges::all_of(target.architectures, [&](const auto& wanted) { return has(found, wanted); });
+      const bool complete =
+          std::ranges::all_of(target.architectures, [&](const auto& wanted) { return has(found, wanted); });
       if (complete || module.backend != target.toolchain.backend || subject.build->was_copied(binary, module)) continue;
       variant::sort_architectures(found);
       lacking[found].push_back(&module);

@@ -12,7 +12,8 @@ void check_driver_library(const Subject& subject, Report& report) {
     if (linux_name || lower(name) == "nvcuda.dll") found[path] = name;
   }
   for (const Binary& binary : subject.inventory.binaries) {
-    if (!binary.soname.empty() && subject.catalog.library_is_in("driver", binary.soname)) found[binary.path] = binary.soname;
+    if (!binary.soname.empty() && subject.catalog.library_is_in("driver", binary.soname))
+      found[binary.path] = binary.soname;
   }
   for (const auto& [path, name] : found) {
     report.findings.push_back({.file = path,

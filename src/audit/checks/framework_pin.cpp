@@ -6,7 +6,9 @@ namespace pkgbuild::audit {
 
 void check_framework_pin(const Subject& subject, Report& report) {
   const Inventory& inventory = subject.inventory;
-  const auto is_torch = [](const std::string& library) { return wildcard_match("libc10*.so", library) || wildcard_match("libtorch_python.so", library); };
+  const auto is_torch = [](const std::string& library) {
+    return wildcard_match("libc10*.so", library) || wildcard_match("libtorch_python.so", library);
+  };
   const auto ships_torch = [&](const Binary& binary) { return is_torch(binary.soname); };
   if (subject.claims.kind == Claims::Kind::bare_file || std::ranges::any_of(inventory.binaries, ships_torch)) return;
 

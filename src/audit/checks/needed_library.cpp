@@ -75,7 +75,8 @@ void check_needed_library(const Subject& subject, Report& report) {
     if (!binary.loadable) continue;
     for (const std::string& needed : binary.needed) {
       const std::string library = fs::path(needed).filename();
-      if (!shipped.contains(library) && !subject.catalog.library_is_in("glibc", library)) users[library].push_back(binary.path);
+      if (!shipped.contains(library) && !subject.catalog.library_is_in("glibc", library))
+        users[library].push_back(binary.path);
     }
   }
 
@@ -92,7 +93,8 @@ void check_needed_library(const Subject& subject, Report& report) {
       report_missing(subject, library, paths, source.unknown, report);
     }
   }
-  if (!unchecked.empty()) report.skipped.push_back("needed-library: only a package says who provides " + join(unchecked, ", "));
+  if (!unchecked.empty())
+    report.skipped.push_back("needed-library: only a package says who provides " + join(unchecked, ", "));
 }
 
 }  // namespace pkgbuild::audit

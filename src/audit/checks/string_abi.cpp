@@ -12,7 +12,9 @@ namespace {
 
 using Symbols = std::unordered_set<std::string_view>;
 
-bool uses_new_abi(std::string_view symbol) { return symbol.contains("cxx11"); }
+bool uses_new_abi(std::string_view symbol) {
+  return symbol.contains("cxx11");
+}
 
 /// What a function is called under either ABI.
 std::string function_name(std::string_view symbol) {
@@ -57,7 +59,9 @@ std::multimap<std::string, std::string> unresolved_functions(const Binary& binar
   const MappedFile mapping(binary.file);
   for (const binary::Symbol& symbol : binary::dynamic_symbols(mapping.bytes(), binary.path)) {
     if (symbol.defined || symbol.weak || !symbol.version.empty() || !symbol.name.starts_with("_Z")) continue;
-    const auto defines = [&](const std::string& library) { return libraries.defined_by(library).contains(symbol.name); };
+    const auto defines = [&](const std::string& library) {
+      return libraries.defined_by(library).contains(symbol.name);
+    };
     if (std::ranges::none_of(binary.needed, defines)) by_name.emplace(function_name(symbol.name), symbol.name);
   }
   return by_name;

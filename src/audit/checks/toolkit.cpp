@@ -20,7 +20,8 @@ std::optional<std::string> mismatch(const Module& module, const Label& label, bo
   for (const Code& code : module.code) {
     if (code.toolkit == Release{}) continue;
     if (exact ? code.toolkit > wanted || code.toolkit.major != wanted.major : code.toolkit.major > wanted.major) {
-      return fmt::format("{} from CUDA {}", code.architecture.starts_with("sm_") ? "cubins" : "PTX", to_string(code.toolkit));
+      return fmt::format("{} from CUDA {}", code.architecture.starts_with("sm_") ? "cubins" : "PTX",
+                         to_string(code.toolkit));
     }
   }
   return std::nullopt;

@@ -27,7 +27,8 @@ void print_section(const Context& context, const std::vector<Strings>& rows) {
 void print_device_code(const Context& context, const audit::Report& report) {
   std::vector<Strings> files = {{"File", "Containers", "Cubins from CUDA"}};
   for (const audit::FileCode& file : report.files) {
-    files.push_back({file.path, std::to_string(file.containers), file.toolkits.empty() ? "-" : join(file.toolkits, ", ")});
+    files.push_back(
+        {file.path, std::to_string(file.containers), file.toolkits.empty() ? "-" : join(file.toolkits, ", ")});
   }
   print_section(context, files);
 
@@ -46,7 +47,8 @@ void print_device_code(const Context& context, const audit::Report& report) {
 
 void print_findings(const Context& context, const audit::Report& report) {
   Strings lines;
-  if (!report.system_libraries.empty()) lines.push_back("From the user's system: " + join(report.system_libraries, ", "));
+  if (!report.system_libraries.empty())
+    lines.push_back("From the user's system: " + join(report.system_libraries, ", "));
   for (const std::string& skipped : report.skipped) lines.push_back("skipped: " + skipped);
   for (const audit::Finding& finding : report.findings) {
     const std::string_view severity = finding.severity == audit::Finding::Severity::error ? "error" : "warning";
@@ -62,12 +64,13 @@ void print_prediction(const Context& context, const audit::Prediction& predictio
     context.print(fmt::format("\nEvery kernel loads on {}: {}{}", gpu_title(gpu), cover_text(gpu), driver));
     return;
   }
-  context.print(fmt::format("\n{} on {}{}", gpu.covered == 0 ? "No kernel loads" : "Not every kernel loads", gpu_title(gpu),
-                            gpu.containers == 0 ? ": there is no container of device code" : ":"));
+  context.print(fmt::format("\n{} on {}{}", gpu.covered == 0 ? "No kernel loads" : "Not every kernel loads",
+                            gpu_title(gpu), gpu.containers == 0 ? ": there is no container of device code" : ":"));
   for (const audit::Prediction::Refusal& refusal : prediction.refusals) {
     const std::string cover =
         refusal.covered == 0 ? "no cover" : "partial cover, " + partial_cover(refusal.covered, refusal.containers);
-    context.print(fmt::format("  {}: {}: {}{}", refusal.file, cover, refusal.covered == 0 ? "" : "in the others, ", refusal.reason));
+    context.print(fmt::format("  {}: {}: {}{}", refusal.file, cover, refusal.covered == 0 ? "" : "in the others, ",
+                              refusal.reason));
   }
 }
 
@@ -79,7 +82,8 @@ class Audit : public Command {
     arguments.option("--driver", options_.driver, "VERSION", "With this driver: 13.0 or 580.65.06");
     arguments.option("--cuda", cuda_, "VERSION", "Hold the file to this label in place of its own");
     arguments.option("--rocm", rocm_, "VERSION", "The same, for ROCm");
-    arguments.option("--waive", options_.waivers, "CHECK[:PATTERN]", "Accept a check's findings, for all or some files");
+    arguments.option("--waive", options_.waivers, "CHECK[:PATTERN]",
+                     "Accept a check's findings, for all or some files");
   }
 
   int run(const Context& context) override {

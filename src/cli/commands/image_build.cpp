@@ -29,8 +29,9 @@ class ImageBuild : public Command {
     const variant::Toolchain toolchain = select_toolchain(context);
     runner::ImageRecipe recipe{.dockerfile = find_dockerfile(toolchain), .name = tag_, .network = network_};
     if (tag_.empty()) {
-      recipe.name = toolchain.from_image ? fmt::format("pkgbuild-{}:{}", backend_name(toolchain.backend), toolchain.version)
-                                         : "pkgbuild-base";
+      recipe.name = toolchain.from_image
+                        ? fmt::format("pkgbuild-{}:{}", backend_name(toolchain.backend), toolchain.version)
+                        : "pkgbuild-base";
     }
     if (toolchain.dockerfile == "vendor") recipe.parameters["BASE"] = toolchain.image;
     if (!base_.empty()) recipe.parameters["BASE"] = base_;
@@ -45,7 +46,8 @@ class ImageBuild : public Command {
       context.print_json(Json::Object{{"name", image.name}, {"id", image.id}});
     } else {
       context.print(image.name);
-      context.reporter.info(fmt::format("Build in it with --image {0}, or put 'image: {0}' in your own config", image.name));
+      context.reporter.info(
+          fmt::format("Build in it with --image {0}, or put 'image: {0}' in your own config", image.name));
     }
     return 0;
   }
@@ -67,9 +69,8 @@ class ImageBuild : public Command {
   Strings settings_;
 };
 
-const bool registered = register_command<ImageBuild>({.name = "image build",
-                                                      .summary = "Build a config's Docker image",
-                                                      .example = "pkgbuild image build --cuda 11.8"});
+const bool registered = register_command<ImageBuild>(
+    {.name = "image build", .summary = "Build a config's Docker image", .example = "pkgbuild image build --cuda 11.8"});
 
 }  // namespace
 }  // namespace pkgbuild::cli

@@ -4,7 +4,9 @@
 namespace pkgbuild::cli {
 namespace {
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : text; }
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : text;
+}
 
 Json describe_toolchain(const variant::Toolchain& toolchain) {
   return Json::Object{{"backend", backend_name(toolchain.backend)},
