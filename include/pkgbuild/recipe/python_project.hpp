@@ -1,0 +1,21 @@
+#pragma once
+
+#include "pkgbuild/recipe/output.hpp"
+
+/// What a build needs to know of a job that came from a Python project.
+namespace pkgbuild::recipe::python {
+
+/// The version of a project whose back end alone can work it out.
+inline constexpr std::string_view dynamic_version = "0+dynamic";
+
+/// "3.12", or "3.13t" for a free-threaded one, from a value of the variant key `python`.
+std::string python_release(std::string_view variant_value);
+
+/// Whether the project wants the packages that its Python already has, and not those of `build-system.requires`.
+bool shares_site_packages(const Output& output);
+
+/// The output once its back end has run. `facts` has the true `version`, the `requires` that apply to this platform,
+/// the `imports` to try, and the version of the `torch` that it was built against, if any.
+Output settle(Output output, const Json& facts);
+
+}  // namespace pkgbuild::recipe::python

@@ -1,0 +1,115 @@
+"""Builds the project in the current folder with its PEP 517 back end.
+
+The argument is a JSON object with the back end and its settings. PKGBUILD_WHEEL_FOLDER holds request.json, with the
+build's options, and receives the wheel in wheel/, the sdist in sdist/, and facts.json. If the back end asks for
+requirements that are not installed, they go to missing.json and the script fails, to be run again with them.
+"""
+
+from __future__ import annotations
+
+import email
+import importlib
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from wheel_imports import top_level_modules
+
+EXCHANGE = Path(os.environ["PKGBUILD_WHEEL_FOLDER"])
+BACKEND = json.loads(sys.argv[1])
+OPTIONS = json.loads((EXCHANGE / "request.json").read_text())
+
+
+def run_hook(hook: str, answer: str, *arguments: str) -> None:
+    sys.path[:1] = [os.path.abspath(folder) for folder in BACKEND["backend_path"]]
+    module, _, attributes = BACKEND["backend"].partition(":")
+    backend = importlib.import_module(module)
+    for attribute in filter(None, attributes.split(".")):
+        backend = getattr(backend, attribute)
+    optional = hook.startswith("get_requires") and not hasattr(backend, hook)
+    result = [] if optional else getattr(backend, hook)(*arguments, BACKEND["config_settings"])
+    Path(answer).write_text(json.dumps(result))
+
+
+def call(hook: str, source: Path, *arguments: Path) -> Any:
+    """PEP 517 promises each hook a fresh process."""
+    with tempfile.NamedTemporaryFile("r") as answer:
+        command = [sys.executable, "-B", __file__, sys.argv[1], hook, answer.name, *map(str, arguments)]
+        status = subprocess.run(command, cwd=source).returncode
+        if status != 0:
+            print(f"{hook} of {BACKEND['backend']} failed", file=sys.stderr)
+            sys.exit(status if status > 0 else 128 - status)
+        return json.load(answer)
+
+
+def check_requirements(kinds: list[str]) -> None:
+    wanted = [text for kind in kinds for text in call(f"get_requires_for_build_{kind}", Path.cwd())]
+    if missing := [text for text in wanted if text not in OPTIONS["installed"]]:
+        (EXCHANGE / "missing.json").write_text(json.dumps(missing))
+        sys.exit(f"the back end also needs {', '.join(missing)}")
+
+
+def build(kind: str, source: Path) -> Path:
+    folder = EXCHANGE / kind
+    folder.mkdir(exist_ok=True)
+    return folder / str(call(f"build_{kind}", source, folder))
+
+
+def unpack(sdist: Path) -> Path:
+    """Below the work folder, so that the compiler sees the same paths in every build."""
+    folder = Path.cwd() / "from-sdist"
+    with tarfile.open(sdist) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
+    (top,) = folder.iterdir()
+    return top.rename(folder / "source")
+
+
+def applicable(requirements: list[str]) -> list[str]:
+    """Without markers, and without the requirements of extras and other platforms."""
+    from pip._vendor.packaging.requirements import Requirement
+
+    parsed = [Requirement(text) for text in requirements]
+    return [f"{each.name}{each.specifier}" for each in parsed if not each.marker or each.marker.evaluate({"extra": ""})]
+
+
+def write_facts(wheel: Path) -> None:
+    with zipfile.ZipFile(wheel) as archive:
+        paths = archive.namelist()
+        metadata_path = next(path for path in paths if path.endswith(".dist-info/METADATA") and path.count("/") == 1)
+        metadata = email.message_from_bytes(archive.read(metadata_path))
+    facts = {
+        "version": metadata["Version"],
+        "requires": applicable(metadata.get_all("Requires-Dist", [])),
+        "imports": top_level_modules(paths),
+    }
+    (EXCHANGE / "facts.json").write_text(json.dumps(facts))
+
+
+def install(wheel: Path) -> None:
+    options = ["--isolated", "--no-deps", "--no-index", "--no-compile", "--no-cache-dir", "--ignore-installed"]
+    name = wheel.name.split("-")[0]
+    # Asked for by name, so that pip records no path of this build in the package.
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, "--pre", "-f", wheel.parent, name], check=True)
+
+
+def main() -> None:
+    if BACKEND["isolated"]:
+        check_requirements(["sdist", "wheel"] if OPTIONS["via_sdist"] else ["wheel"])
+    source = unpack(build("sdist", Path.cwd())) if OPTIONS["via_sdist"] else Path.cwd()
+    wheel = build("wheel", source)
+    write_facts(wheel)
+    if OPTIONS["install"]:
+        install(wheel)
+
+
+if len(sys.argv) > 2:
+    run_hook(*sys.argv[2:])
+else:
+    main()

@@ -1,0 +1,38 @@
+"""Writes what the installed torch was built for to the file named by the first argument; null without a torch.
+
+Importing torch takes seconds and may want a driver, so this reads its files.
+"""
+
+from __future__ import annotations
+
+import json
+import mmap
+import runpy
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+
+def uses_cxx11_abi(library: Path) -> bool:
+    with library.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as contents:
+        return contents.find(b"St7__cxx11") >= 0
+
+
+def inspect() -> dict[str, Any] | None:
+    found = find_spec("torch")
+    if found is None or found.origin is None:
+        return None
+    folder = Path(found.origin).parent
+    version = runpy.run_path(str(folder / "version.py"))
+    core = next(path for path in (folder / "lib/libc10.so", Path(sys.prefix, "lib/libc10.so")) if path.exists())
+    return {
+        "version": version["__version__"],
+        "cuda": version.get("cuda"),
+        "hip": version.get("hip"),
+        "cxx11_abi": uses_cxx11_abi(core),
+        "libraries": sorted(path.name for path in (folder / "lib").glob("*.so*")),
+    }
+
+
+Path(sys.argv[1]).write_text(json.dumps(inspect()))

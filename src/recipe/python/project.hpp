@@ -1,0 +1,25 @@
+#pragma once
+
+#include "pkgbuild/recipe/render.hpp"
+#include "pkgbuild/yaml/node.hpp"
+
+namespace pkgbuild::recipe::python {
+
+/// What can be learned of a project without running its back end.
+struct Project {
+  /// pyproject.toml, setup.py or the sdist; absolute.
+  fs::path file;
+  source::Source source;
+  /// Null if the project has only a setup.py.
+  yaml::Node pyproject;
+  std::string name;
+  /// Empty if only the back end can tell.
+  std::string version;
+
+  [[nodiscard]] yaml::Node settings() const { return pyproject["tool"]["pkgbuild"]; }
+};
+
+/// `run_python` is called only for a setup.py that computes its name or version.
+Project read_project(const fs::path& path, const RenderOptions& options, Reporter& reporter);
+
+}  // namespace pkgbuild::recipe::python

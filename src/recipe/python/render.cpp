@@ -1,0 +1,211 @@
+#include "render.hpp"
+
+#include <algorithm>
+
+#include "../front_end.hpp"
+#include "conda_package.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/recipe/python_project.hpp"
+#include "pkgbuild/recipe/wheel_settings.hpp"
+#include "pkgbuild/spec/pep440.hpp"
+#include "pkgbuild/spec/record.hpp"
+#include "pkgbuild/spec/version.hpp"
+#include "pkgbuild/spec/wheel_name.hpp"
+#include "project.hpp"
+
+namespace pkgbuild::recipe::python {
+namespace {
+
+/// Keys of `[tool.pkgbuild]` that the build reads as it does a recipe's.
+const Strings common_keys = {"network", "waive"};
+const Strings project_keys = {
+    "build-requires", "build-isolation", "config-settings", "environment", "pass-environment", "abi3", "conda"};
+
+Json read_settings(const Project& project, const RenderOptions& options) {
+  const yaml::Node table = project.settings();
+  Strings known = wheel_setting_keys();
+  append(known, common_keys);
+  append(known, project_keys);
+  yaml::reject_unknown_keys(table, known);
+  yaml::reject_unknown_keys(table["conda"], {"name", "build", "host", "run", "test"});
+
+  Json settings;
+  std::vector<yaml::Entry> wheel;
+  for (const yaml::Entry& entry : table.entries()) {
+    if (contains(wheel_setting_keys(), entry.key)) wheel.push_back(entry);
+    if (contains(common_keys, entry.key)) settings.set(entry.key, yaml::to_json(entry.value));
+  }
+  // Read here as well, where a mistake still has its line.
+  read_wheel_settings(yaml::Node::map(wheel));
+  settings.set("wheel", yaml::to_json(yaml::Node::map(wheel)));
+  settings.set("project", Json::Object{{"isolated", table["build-isolation"].boolean_or(true)},
+                                       {"version_is_given", options.overrides.version.has_value()},
+                                       {"run_is_given", table["conda"].contains("run")}});
+  return settings;
+}
+
+bool declares(const Requirements& list, std::string_view pattern) {
+  return std::ranges::any_of(list, [&](const auto& each) { return wildcard_match(pattern, spec::name_of(each.spec)); });
+}
+
+/// "2.4" means any 2.4.x, and "2.4.1" only that.
+std::string torch_requirement(const std::string& version) {
+  const spec::PythonVersion parsed = spec::parse_python_version(version);
+  return fmt::format("torch=={}{}", version, parsed.release.size() < 3 && parsed.local.empty() ? ".*" : "");
+}
+
+Strings pip_requirements(const Project& project, const variant::Variant& variant) {
+  const yaml::Node system = project.pyproject["build-system"];
+  Strings requirements = project.settings()["build-requires"].texts();
+  if (project.settings()["build-isolation"].boolean_or(true)) {
+    append(requirements, system.is_null() ? Strings{"setuptools"} : system.required("requires").texts());
+  }
+  // Without ninja, torch compiles one file at a time.
+  if (variant.contains("torch")) append(requirements, {torch_requirement(variant.at("torch")), "ninja"});
+  return requirements;
+}
+
+Requirements build_requirements(const Project& project, const variant::Variant& variant, const Strings& from_pip) {
+  Requirements build = conda_requirements(project.settings()["conda"]["build"]);
+  const auto add = [&](const std::string& text) { build.push_back({.spec = text, .where = {project.file}}); };
+  if (!declares(build, "gxx*") && !declares(build, "clangxx*")) {
+    add(fmt::format("gxx_{} {}.*", spec::native_subdir(), variant.at("cxx_compiler_version")));
+    add("gxx");
+  }
+  if (!declares(build, "sysroot*")) {
+    add(fmt::format("sysroot_{} {}.*", spec::native_subdir(), variant.at("c_stdlib_version")));
+  }
+  static const Regex reads_git("(?i)scm|vcs|versioneer|git-versioning");
+  if (reads_git.search(join(from_pip, " ")) && !declares(build, "git")) add("git");
+  return build;
+}
+
+Requirements host_requirements(const Project& project, const variant::Variant& variant) {
+  Requirements host = conda_requirements(project.settings()["conda"]["host"]);
+  const auto add = [&](const std::string& text) { host.push_back({.spec = text, .where = {project.file}}); };
+  const std::string python = python_release(variant.at("python"));
+  const std::string_view numbers = trim(python, "t");
+  add(fmt::format("python {}.*", numbers));
+  if (python.ends_with('t')) add(fmt::format("python_abi * *_cp{}", replace_all(python, ".", "")));
+  add("pip");
+  if (variant.contains("torch") && declares(host, "pytorch*")) {
+    add(fmt::format("pytorch {}.*", spec::public_version(variant.at("torch"))));
+  }
+  return host;
+}
+
+Script backend_script(const Project& project) {
+  const yaml::Node system = project.pyproject["build-system"];
+  const Json request = Json::Object{{"backend", system["build-backend"].text_or("setuptools.build_meta:__legacy__")},
+                                    {"backend_path", system["backend-path"].texts()},
+                                    {"config_settings", yaml::to_json(project.settings()["config-settings"])},
+                                    {"isolated", project.settings()["build-isolation"].boolean_or(true)}};
+  return {.text = fmt::format("\"$PYTHON\" -B \"$PKGBUILD_WHEEL_TOOLS/build_project.py\" {}\n",
+                              shell_quote(request.dump())),
+          .where = {project.file}};
+}
+
+Step make_step(const Project& project, const variant::Variant& variant, const RenderOptions& options) {
+  Step step{.host = host_requirements(project, variant),
+            .script = backend_script(project),
+            .environment = variant_variables(variant),
+            .passed_variables = project.settings()["pass-environment"].texts(),
+            .pip_requirements = pip_requirements(project, variant)};
+  step.build = build_requirements(project, variant, step.pip_requirements);
+  if (options.overrides.version) {
+    step.environment["BUILD_VERSION"] = *options.overrides.version;
+    step.environment["SETUPTOOLS_SCM_PRETEND_VERSION"] = *options.overrides.version;
+  }
+  for (const auto& [name, value] : project.settings()["environment"].text_map()) step.environment[name] = value;
+  return step;
+}
+
+std::string platform_of(const RenderOptions& options) {
+  return options.target_platform.empty() ? std::string(spec::native_subdir()) : options.target_platform;
+}
+
+Job make_job(const Project& project, const variant::Variant& variant, const RenderOptions& options) {
+  const std::string platform = platform_of(options);
+  const std::string own_version =
+      project.version.empty() ? std::string(dynamic_version) : spec::public_version(project.version);
+  Output output{.name = project.settings()["conda"]["name"].text_or(spec::normalize_project_name(project.name)),
+                .version = options.overrides.version.value_or(own_version),
+                .build_number = options.overrides.build_number.value_or(0),
+                .subdir = platform,
+                .variant = variant::subset(variant, {"python", "torch"}),
+                .settings = read_settings(project, options),
+                .where = {project.file}};
+  output.step = make_step(project, variant, options);
+  output.hashed = with_target_keys(output.variant, options);
+  const std::string prefix = "py" + replace_all(python_release(variant.at("python")), ".", "");
+  output.build_string = default_build_string(options.target, prefix, hash_of(output.hashed), output.build_number);
+  describe_conda_package(project, output);
+  return {.format = Format::python_project,
+          .recipe_file = project.file,
+          .target = options.target,
+          .target_platform = platform,
+          .sources = {project.source},
+          .outputs = {output}};
+}
+
+std::vector<variant::Variant> project_variants(const RenderOptions& options, Reporter& reporter) {
+  const variant::Config defaults = variant::config_from_values(
+      {{"python", {"3.12"}}, {"cxx_compiler_version", {"14"}}, {"c_stdlib_version", {"2.28"}}});
+  const variant::Names names =
+      variant::selector_names(platform_of(options), spec::native_subdir(), recipe_environment(options));
+  std::vector<variant::Config> files;
+  files.reserve(options.variant_files.size());
+  for (const fs::path& file : options.variant_files) files.push_back(variant::load_config(file, names, reporter));
+  return variant::expand(configure(defaults, files, options), {"python", "torch"});
+}
+
+bool supports(const Project& project, const std::string& python) {
+  const std::string range = join(words(project.pyproject["project"]["requires-python"].text_or("")), "");
+  const std::string numbers(trim(python, "t"));
+  return range.empty() || spec::version_matches(range, numbers) || spec::version_matches(range, numbers + ".99");
+}
+
+/// One abi3 wheel serves its own Python and all later ones, free-threaded ones apart.
+bool is_covered_by_abi3(const variant::Variant& variant, const std::vector<variant::Variant>& all) {
+  const std::string python = python_release(variant.at("python"));
+  return std::ranges::any_of(all, [&](const variant::Variant& other) {
+    const std::string older = python_release(other.at("python"));
+    return !python.ends_with('t') && !older.ends_with('t') && value_or(other, "torch") == value_or(variant, "torch") &&
+           std::is_lt(spec::compare_versions(older, python));
+  });
+}
+
+}  // namespace
+
+std::string python_release(std::string_view variant_value) {
+  static const Regex release(R"(\A\s*(\d\.\d+)(t\b|.*_cp\d+t\b)?)");
+  const auto match = release.search(variant_value);
+  if (!match) throw InputError(fmt::format("'{}' is no Python version", variant_value), "write it like 3.12 or 3.13t");
+  return (*match)[1] + (match->groups.size() > 2 && match->groups[2] ? "t" : "");
+}
+
+bool shares_site_packages(const Output& output) {
+  return output.settings["project"]["isolated"] == Json(false);
+}
+
+std::vector<Job> render(const fs::path& path, const RenderOptions& options, Reporter& reporter) {
+  const Project project = read_project(path, options, reporter);
+  std::vector<variant::Variant> variants = project_variants(options, reporter);
+  std::erase_if(variants, [&](const variant::Variant& variant) {
+    const std::string python = python_release(variant.at("python"));
+    if (supports(project, python)) return false;
+    reporter.warning(project.pyproject["project"]["requires-python"].where(),
+                     fmt::format("skipped Python {}, which the project does not support", python));
+    return true;
+  });
+
+  const bool abi3 = project.settings()["abi3"].boolean_or(false);
+  std::vector<Job> jobs;
+  for (const variant::Variant& variant : variants) {
+    if (!abi3 || !is_covered_by_abi3(variant, variants)) jobs.push_back(make_job(project, variant, options));
+  }
+  return jobs;
+}
+
+}  // namespace pkgbuild::recipe::python
