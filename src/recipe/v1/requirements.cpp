@@ -58,6 +58,11 @@ std::string canonical_spec(std::string_view match_spec) {
   return std::string(trim(fmt::format("{} {} {}", (*match)[1], canonical_version(version), build)));
 }
 
+std::string spec_with_variant(std::string_view name, std::string_view value) {
+  static const Regex plain_version("[A-Za-z0-9.]+");
+  return canonical_spec(fmt::format("{} {}{}", name, plain_version.full_match(value) ? "=" : "", value));
+}
+
 Requirements read_requirements(const yaml::Node& list) {
   Requirements requirements;
   for (const auto& item : list.items()) {

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "draft.hpp"
+
+namespace pkgbuild::recipe::v1 {
+
+/// An output with its build string, and with its pins of siblings resolved.
+struct Package {
+  const Draft* draft = nullptr;
+  Output output;
+  /// Indexes of the earlier packages that it needs to build, or pins.
+  std::set<std::size_t> needs;
+};
+
+/// Each package after those it needs, and once, however many variants gave it. The results point into `drafts`.
+/// Throws InputError if outputs need each other to build or pin each other exactly.
+std::vector<Package> name_packages(const std::vector<Draft>& drafts);
+
+/// Calls `visit` for each requirement of an output, those of its run exports and tests included.
+void for_each_requirement(Output& output, const std::function<void(Requirement&)>& visit);
+
+}  // namespace pkgbuild::recipe::v1
