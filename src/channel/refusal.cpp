@@ -6,6 +6,14 @@ net::PassingFault name_taken(std::string_view path) {
   return net::PassingFault(fmt::format("{} appeared while it was being sent", path));
 }
 
+Json json_reply(const net::Response& response) {
+  try {
+    return Json::parse(response.body, "reply");
+  } catch (const InputError& error) {
+    throw net::PassingFault(fmt::format("{}: the reply is malformed: {}", response.request, error.what()));
+  }
+}
+
 void throw_refusal(const net::Response& response, std::string_view credentials) {
   const std::string message = net::describe(response);
   switch (response.status) {

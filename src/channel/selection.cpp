@@ -5,13 +5,18 @@
 #include "pkgbuild/spec/pep440.hpp"
 #include "pkgbuild/spec/version.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
+#include "wheel_metadata.hpp"
 
 namespace pkgbuild::channel {
 
+std::string comparable_name(const spec::Record& record, std::string_view name) {
+  return is_wheel(record) ? spec::normalize_project_name(name) : lower(name);
+}
+
 bool has_name(const spec::Record& record, const Strings& names) {
-  return names.empty() || std::ranges::any_of(names, [&](const std::string& name) {
-           return record.name == (is_wheel(record) ? spec::normalize_project_name(name) : lower(name));
-         });
+  const std::string own = comparable_name(record, record.name);
+  return names.empty() ||
+         std::ranges::any_of(names, [&](const std::string& name) { return own == comparable_name(record, name); });
 }
 
 std::weak_ordering compare_builds(const spec::Record& left, const spec::Record& right) {
@@ -22,7 +27,27 @@ std::weak_ordering compare_builds(const spec::Record& left, const spec::Record& 
 
 std::string dependency_name(const spec::Record& dependent, std::string_view dependency) {
   const std::string name = spec::name_of(dependency);
-  return is_wheel(dependent) ? spec::normalize_project_name(name.substr(0, name.find('@'))) : name;
+  return comparable_name(dependent, name.substr(0, name.find('@')));
+}
+
+bool satisfies(const spec::Record& candidate, const spec::Record& dependent, std::string_view dependency) {
+  if (is_wheel(candidate) != is_wheel(dependent)) return false;
+  if (comparable_name(candidate, candidate.name) != dependency_name(dependent, dependency)) return false;
+  if (is_wheel(candidate)) return Requirement::parse(dependency).allows(candidate.version);
+  const bool installed_together =
+      candidate.subdir == dependent.subdir || candidate.subdir == "noarch" || dependent.subdir == "noarch";
+  return installed_together && spec::matches(dependency, candidate);
+}
+
+bool has_other_label(const StoredFile& file, const Strings& labels) {
+  return std::ranges::any_of(file.labels, [&](const std::string& label) { return !contains(labels, label); });
+}
+
+Strings labels_missing_from(const std::vector<StoredFile>& copies, Strings labels) {
+  for (const StoredFile& copy : copies) {
+    std::erase_if(labels, [&](const std::string& label) { return contains(copy.labels, label); });
+  }
+  return labels;
 }
 
 spec::Record with_checksums(spec::Record record, const spec::Record& other) {
@@ -33,8 +58,9 @@ spec::Record with_checksums(spec::Record record, const spec::Record& other) {
 }
 
 bool same_bytes(const spec::Record& left, const spec::Record& right) {
-  if (!left.sha256.empty() && !right.sha256.empty()) return left.sha256 == right.sha256;
-  return !left.md5.empty() && left.md5 == right.md5;
+  const bool by_sha256 = !left.sha256.empty() && !right.sha256.empty();
+  const bool by_md5 = !left.md5.empty() && !right.md5.empty();
+  return (by_sha256 || by_md5) && (!by_sha256 || left.sha256 == right.sha256) && (!by_md5 || left.md5 == right.md5);
 }
 
 }  // namespace pkgbuild::channel

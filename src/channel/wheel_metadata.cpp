@@ -73,12 +73,12 @@ std::string WheelMetadata::first(std::string_view name) const {
 }
 
 Requirement Requirement::parse(std::string_view text) {
-  static const Regex form(R"((?s)\s*([\w.-]+)\s*(?:\[[^\]]*\])?\s*(?:@.*|\(?([^;()]*)\)?\s*(?:;.*)?))");
+  static const Regex form(R"((?s)\s*([\w.-]+)\s*(?:\[[^\]]*\])?\s*(?:@\s*\S+|\(?([^;()]*)\)?)\s*(?:;\s*(.*))?)");
   static const Regex clause_form(R"(\s*(===|[=!~<>]=|[<>])\s*(\S+)\s*)");
   const auto malformed = [&] { return InputError(fmt::format("'{}' is not a Python requirement", text)); };
   const auto match = form.full_match(text);
   if (!match) throw malformed();
-  Requirement requirement{.name = spec::normalize_project_name((*match)[1])};
+  Requirement requirement{.name = spec::normalize_project_name((*match)[1]), .marker = (*match)[3]};
   for (const std::string& clause : words(trim((*match)[2]), ",")) {
     const auto parts = clause_form.full_match(clause);
     if (!parts) throw malformed();

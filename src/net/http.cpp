@@ -80,7 +80,7 @@ Response Client::send(const Request& request) {
   current.url = resolve_url(request.url, "");
   for (int redirects = 0; redirects <= max_redirects; ++redirects) {
     Response response = send_without_redirects(current);
-    if (!is_redirect(response)) return response;
+    if (!request.follow_redirects || !is_redirect(response)) return response;
     follow(current, response);
   }
   throw Failure(fmt::format("{} redirects more than {} times", printable_url(request.url), max_redirects));

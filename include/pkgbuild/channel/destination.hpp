@@ -20,9 +20,11 @@ struct StoredFile {
   spec::Record record;
   Strings labels;
   UnixTime uploaded = 0;
+  /// The destination's own name for the file, where the record does not give it.
+  std::string basename;
 };
 
-/// Whether the best checksum that both have is equal.
+/// Whether they have a kind of checksum in common, and agree in each such.
 bool same_bytes(const spec::Record& left, const spec::Record& right);
 
 struct Listing {

@@ -59,6 +59,7 @@ struct Request {
   /// Gets the head of a successful response, and returns where its body goes instead of `Response::body`.
   std::function<Sink(const Response&)> receiver;
   Progress progress;
+  bool follow_redirects = true;
 };
 
 /// The most that `Response::body` may hold.

@@ -124,6 +124,7 @@ void StaticChannel::add_label(const StoredFile& file, const std::string& label) 
 }
 
 void StaticChannel::announce(const std::vector<StoredFile>& files) {
+  const std::scoped_lock lock(mutex_);
   std::map<std::string, Strings> subdirs_by_label;
   for (const StoredFile& file : files) {
     for (const std::string& label : file.labels) {

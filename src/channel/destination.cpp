@@ -1,0 +1,132 @@
+#include "pkgbuild/channel/destination.hpp"
+
+#include <array>
+
+#include "destinations/folder.hpp"
+#include "destinations/ini.hpp"
+#include "destinations/opening.hpp"
+#include "index/static_channel.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+
+namespace pkgbuild::channel {
+namespace {
+
+const std::string forms =
+    "give a folder, anaconda:OWNER, s3://BUCKET/PREFIX, quetz+URL, pypi+URL or a name from the settings";
+
+struct Kind {
+  std::string_view prefix;
+  std::unique_ptr<Destination> (*open)(const Opening&);
+  /// Separated by spaces.
+  std::string_view settings;
+  std::string_view variables;
+};
+
+std::unique_ptr<Destination> open_folder(const Opening& opening) {
+  const fs::path folder = opening.address;
+  return std::make_unique<StaticChannel>(folder, folder_store(folder), opening.reporter);
+}
+
+constexpr std::array<Kind, 5> kinds{{
+    {"anaconda:", open_anaconda, "api_url private token_variable",
+     "ANACONDA_API_TOKEN BINSTAR_API_TOKEN ANACONDA_API_URL BINSTAR_CONFIG_DIR"},
+    {"s3://", open_s3, "endpoint_url profile region",
+     "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION "
+     "AWS_ENDPOINT_URL AWS_ENDPOINT_URL_S3 AWS_CA_BUNDLE AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE"},
+    {"quetz+", open_quetz, "token_variable", "QUETZ_API_KEY"},
+    {"pypi+", open_pypi, "index_url token_variable username", "TWINE_USERNAME TWINE_PASSWORD"},
+    {"", open_folder, "", ""},
+}};
+
+struct Target {
+  const Kind& kind;
+  std::string address;
+  yaml::Node settings;
+};
+
+std::string folder_address(const std::string& text, const fs::path& base, const Access& access) {
+  static const Regex scheme(R"(^[a-z][a-z0-9+.-]*:)");
+  if (text.starts_with("file:///")) return url_decode(text.substr(std::string_view("file://").size()));
+  if (scheme.search(text)) throw InputError(fmt::format("'{}' is not a destination", redact(text)), forms);
+  return text.starts_with("~/") ? access.home / text.substr(2) : base / text;
+}
+
+Target target_of(const std::string& text, const fs::path& base, const Access& access) {
+  if (text.empty()) return {.kind = kinds.front()};
+  for (const Kind& kind : kinds) {
+    if (!kind.prefix.empty() && text.starts_with(kind.prefix)) return {kind, text.substr(kind.prefix.size())};
+  }
+  return {kinds.back(), folder_address(text, base, access)};
+}
+
+Target named_target(const yaml::Node& entry, const Access& access) {
+  const yaml::Node to = entry.is_scalar() ? entry : entry.required("to");
+  std::optional<Target> target;
+  try {
+    target.emplace(target_of(to.text(), access.config_folder, access));
+  } catch (const InputError& error) {
+    throw InputError(to.where(), error.what(), error.hint());
+  }
+  if (entry.is_map()) {
+    yaml::reject_unknown_keys(entry, words(fmt::format("to {}", target->kind.settings)));
+    target->settings = entry;
+  }
+  return *target;
+}
+
+/// A bare word may be a name. It stands for a folder unless it looks like a slip, which would publish to nowhere.
+Target resolve_word(const std::string& word, const Access& access) {
+  const fs::path file = access.config_folder / "settings.yaml";
+  const yaml::Node named = fs::exists(file) ? yaml::load(file)["destinations"] : yaml::Node();
+  if (named.contains(word)) return named_target(named[word], access);
+  if (fs::is_directory(access.base_folder / word)) return target_of(word, access.base_folder, access);
+
+  const fs::path pypirc = access.home / ".pypirc";
+  const Ini indexes = read_ini(pypirc);
+  if (const auto index = indexes.find(word); index != indexes.end() && index->second.contains("repository")) {
+    return target_of("pypi+" + index->second.at("repository"), {}, access);
+  }
+  if (word == "pypi" || word == "testpypi") {
+    throw InputError(fmt::format("{} has no `repository` under [{}]", pypirc.string(), word),
+                     "add the index's upload address there, or give it as pypi+URL");
+  }
+  Strings names;
+  for (const yaml::Entry& entry : named.entries()) names.push_back(entry.key);
+  for (const auto& [name, section] : indexes) names.push_back(name);
+  if (const auto meant = nearest(word, names)) {
+    throw InputError(fmt::format("no destination is named '{}'", word),
+                     fmt::format("did you mean '{}'? For a new folder, write ./{}", *meant, word));
+  }
+  return target_of(word, access.base_folder, access);
+}
+
+Target resolve(const std::string& text, const Access& access) {
+  const bool is_word = !text.empty() && text.find_first_of("/:") == std::string::npos;
+  return is_word ? resolve_word(text, access) : target_of(text, access.base_folder, access);
+}
+
+}  // namespace
+
+void check_label(std::string_view label) {
+  static const Regex form(R"([A-Za-z0-9][\w.+-]{0,99})");
+  if (!form.full_match(label)) {
+    throw InputError(fmt::format("'{}' cannot be a label", label),
+                     "use up to 100 letters, digits and ._+-, starting with a letter or digit");
+  }
+}
+
+std::unique_ptr<Destination> open_destination(const std::string& text, const Access& access, Reporter& reporter) {
+  const Target target = resolve(text, access);
+  return target.kind.open(
+      {.address = target.address, .settings = target.settings, .access = access, .reporter = reporter});
+}
+
+Strings destination_variables(const std::string& text, const Access& access) {
+  const Target target = resolve(text, access);
+  Strings names = words(target.kind.variables);
+  append(names, target.settings["token_variable"].texts());
+  return names;
+}
+
+}  // namespace pkgbuild::channel

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "pkgbuild/base/json.hpp"
+#include "pkgbuild/net/http.hpp"
+
+namespace pkgbuild::channel {
+
+/// A server that speaks JSON. A path starts with a slash, and is encoded.
+class JsonApi {
+ public:
+  /// `credentials_hint` tells users where the credentials come from.
+  JsonApi(std::string url, net::Credentials credentials, std::string credentials_hint, const net::Settings& network,
+          Reporter& reporter);
+
+  [[nodiscard]] const std::string& url() const { return url_; }
+  [[nodiscard]] net::Request request(const std::string& method, const std::string& path, const Json& body = {}) const;
+
+  /// One try. Throws unless the status is a success or among `tolerated`.
+  net::Response send(const net::Request& request, std::initializer_list<int> tolerated = {});
+  /// With retries. Nothing for 404.
+  std::optional<Json> get(const std::string& path);
+  void retrying(const std::function<void()>& work);
+
+ private:
+  std::string url_;
+  net::Credentials credentials_;
+  std::string credentials_hint_;
+  Reporter& reporter_;
+  net::Client client_;
+};
+
+/// "/a/b%2Bc" for {"a", "b+c"}. A slash in a part stays.
+std::string api_path(const Strings& parts);
+
+/// Calls `read`, and turns its complaint about the JSON into a Failure: the fault is the server's, not the user's.
+void read_reply(std::string_view what, const std::function<void()>& read);
+
+}  // namespace pkgbuild::channel

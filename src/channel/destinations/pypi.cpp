@@ -1,0 +1,232 @@
+#include <algorithm>
+
+#include "../refusal.hpp"
+#include "../selection.hpp"
+#include "../wheel_metadata.hpp"
+#include "ini.hpp"
+#include "opening.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/net/url.hpp"
+#include "pkgbuild/spec/wheel_name.hpp"
+
+namespace pkgbuild::channel {
+namespace {
+
+constexpr std::string_view credentials_hint = "TWINE_USERNAME, TWINE_PASSWORD and ~/.pypirc";
+
+/// PyPI and TestPyPI take uploads at this path, and have rules that other indexes lack.
+constexpr std::string_view warehouse_path = "/legacy/";
+
+struct PythonIndex {
+  std::string upload_url;
+  std::string simple_url;
+  net::Credentials credentials;
+  bool is_warehouse = false;
+};
+
+net::Credentials find_credentials(const Opening& opening, const net::Url& url) {
+  StringMap stored;
+  for (const auto& [name, section] : read_ini(opening.access.home / ".pypirc")) {
+    if (trim(value_or(section, "repository"), "/") == trim(opening.address, "/")) stored = section;
+  }
+  const auto first = [](const Strings& values) {
+    const auto found = std::ranges::find_if_not(values, &std::string::empty);
+    return found == values.end() ? "" : *found;
+  };
+  const std::string password = first({url.password, opening.token({"TWINE_PASSWORD"}), stored["password"]});
+  if (password.empty()) return {};
+  return {.user = first({url.user, opening.setting("username", {"TWINE_USERNAME"}), stored["username"], "__token__"}),
+          .password = password};
+}
+
+PythonIndex find_index(const Opening& opening) {
+  const std::string base = base_url(opening.address);
+  net::Url url = net::Url::parse(opening.address);
+  PythonIndex index{.upload_url = url.origin() + url.path,
+                    .credentials = find_credentials(opening, url),
+                    .is_warehouse = (base + "/").ends_with(warehouse_path)};
+  index.simple_url = base + "/simple/";
+  if (index.is_warehouse) {
+    index.upload_url = base + "/";
+    index.simple_url = replace_all(base.substr(0, base.rfind('/')), "://upload.", "://") + "/simple/";
+  }
+  if (const std::string chosen = opening.setting("index_url"); !chosen.empty()) {
+    index.simple_url = base_url(chosen) + "/";
+  }
+  return index;
+}
+
+void check_warehouse_rules(const Package& package) {
+  const spec::Record& record = package.record;
+  if (record.version.contains('+')) {
+    throw Failure(fmt::format("PyPI does not accept the local version in {}", record.version),
+                  "build with --no-local-version, or publish to a folder, S3 or an index of your own");
+  }
+  if (spec::parse_wheel_name(record.file_name).platform.starts_with("linux_")) {
+    throw Failure("PyPI does not accept a plain linux platform tag", "build a manylinux wheel");
+  }
+  for (const std::string& requirement : record.depends) {
+    if (requirement.substr(0, requirement.find(';')).contains('@')) {
+      throw Failure(fmt::format("PyPI does not accept the dependency '{}'", redact(requirement)),
+                    "depend on a name and version, not on a URL");
+    }
+  }
+}
+
+net::Form upload_form(const Package& package) {
+  const StringMap plurals{{"classifier", "classifiers"}, {"project_url", "project_urls"}};
+  net::Form form{.fields = {{":action", "file_upload"},
+                            {"protocol_version", "1"},
+                            {"filetype", "bdist_wheel"},
+                            {"pyversion", spec::parse_wheel_name(package.record.file_name).python},
+                            {"sha256_digest", package.record.sha256}},
+                 .file_field = "content",
+                 .file_name = package.record.file_name,
+                 .file = package.path};
+  for (const auto& [name, value] : WheelMetadata::parse(package.metadata).fields) {
+    const std::string field = replace_all(name, "-", "_");
+    form.fields.emplace_back(value_or(plurals, field, field), value);
+  }
+  return form;
+}
+
+/// The address of each link on a page of PEP 503, by its text.
+StringMap links_on(const std::string& page) {
+  static const Regex anchor(
+      R"((?i)<a\s(?:[^>"']|"[^"]*"|'[^']*')*?\bhref=["']([^"']*)["'](?:[^>"']|"[^"]*"|'[^']*')*>([^<]*)</a>)");
+  StringMap links;
+  for (const Regex::Match& match : anchor.find_all(page)) links[std::string(trim(match[2]))] = match[1];
+  return links;
+}
+
+class Pypi : public Destination {
+ public:
+  explicit Pypi(const Opening& opening)
+      : index_(find_index(opening)), reporter_(opening.reporter), client_(opening.access.network, opening.reporter) {}
+
+  [[nodiscard]] std::string name() const override { return "pypi+" + index_.upload_url; }
+  std::string channel_url(const std::string& /*label*/) override { return {}; }
+
+  void check(const Package& package, const Strings& labels) const override {
+    if (!is_wheel(package.record)) throw InputError({.file = package.path}, "a Python index holds only wheels");
+    if (labels != Strings{std::string(main_label)}) reject_labels();
+    if (index_.is_warehouse) check_warehouse_rules(package);
+  }
+
+  Listing list(const Strings& names) override {
+    Strings projects = names;
+    if (names.empty() && index_.is_warehouse) {
+      throw InputError("PyPI cannot be listed or pruned as a whole", "`pkgbuild list` takes the names of projects");
+    }
+    if (names.empty()) {
+      for (const auto& [project, address] : links_on(readable(get_page("")))) projects.push_back(project);
+    }
+    Listing listing;
+    for (const std::string& project : projects) {
+      const net::Response page = get_page(project);
+      if (page.status == 404 || page.headers.contains("location")) continue;
+      for (StoredFile& file : wheels_on(readable(page))) listing.files.push_back(std::move(file));
+    }
+    return listing;
+  }
+
+  std::vector<StoredFile> find(const Package& package, const Strings& /*labels*/) override {
+    const net::Response page = get_page(package.record.name);
+    std::optional<StoredFile> shown;
+    for (StoredFile& file : wheels_on(page.ok() ? page.body : "")) {
+      if (file.record.file_name == package.record.file_name) shown = std::move(file);
+    }
+    if (shown && !(shown->record.sha256.empty() && shown->record.md5.empty())) return {*shown};
+
+    const std::scoped_lock lock(mutex_);
+    const auto answer = answers_.find(package.record.file_name);
+    if (answer == answers_.end()) return shown ? std::vector{*shown} : std::vector<StoredFile>();
+    // PyPI checks the digest in the form itself, and its pages lag behind.
+    if (!index_.is_warehouse && !answer->second.sha256.empty()) {
+      reporter_.warning({.file = package.path},
+                        fmt::format("accepted, but not confirmed: {} shows no checksum for it", index_.simple_url));
+    }
+    return {{.record = answer->second, .labels = {std::string(main_label)}}};
+  }
+
+  void create(const Package& package, const Strings& /*labels*/, const net::Progress& progress) override {
+    if (!post(package, progress)) throw name_taken(package.record.file_name);
+  }
+
+  /// Only a server that overwrites can do this. Deleting first could not be undone on PyPI.
+  void replace(const Package& package, const StoredFile& /*old*/, const net::Progress& progress) override {
+    if (index_.is_warehouse || !post(package, progress)) {
+      throw Failure(fmt::format("{} does not let a file be replaced", name()), "raise the version or the build tag");
+    }
+  }
+
+  void add_label(const StoredFile& /*file*/, const std::string& /*label*/) override { reject_labels(); }
+
+  void remove(const std::vector<StoredFile>& /*files*/, const Strings& /*labels*/) override {
+    throw InputError("a Python index has no way to delete one file", "use the index's own pages or tools");
+  }
+
+ private:
+  [[noreturn]] static void reject_labels() { throw InputError("a Python index has no labels"); }
+
+  static std::string readable(const net::Response& page) {
+    if (!page.ok()) throw_refusal(page, credentials_hint);
+    return page.body;
+  }
+
+  static std::vector<StoredFile> wheels_on(const std::string& page) {
+    std::vector<StoredFile> files;
+    for (const auto& [text, address] : links_on(page)) {
+      if (!spec::try_parse_wheel_name(text)) continue;
+      StoredFile file{.record = record_of_wheel(text), .labels = {std::string(main_label)}};
+      const Strings fragment = split(address.substr(address.rfind('#') + 1), '=');
+      if (fragment.size() == 2 && fragment[0] == "sha256") file.record.sha256 = fragment[1];
+      if (fragment.size() == 2 && fragment[0] == "md5") file.record.md5 = fragment[1];
+      files.push_back(std::move(file));
+    }
+    return files;
+  }
+
+  /// A private index redirects to a public one for a project that it lacks, so redirects are not followed.
+  net::Response get_page(const std::string& project) {
+    net::Request request{
+        .url = index_.simple_url + (project.empty() ? "" : url_encode(spec::normalize_project_name(project)) + "/"),
+        .headers = {{"Accept", "text/html"}},
+        .follow_redirects = false};
+    if (net::Url::parse(request.url).origin() == net::Url::parse(index_.upload_url).origin()) {
+      request.credentials = index_.credentials;
+    }
+    return client_.send_retrying(request);
+  }
+
+  /// False if the name is taken.
+  bool post(const Package& package, const net::Progress& progress) {
+    const net::Response response = client_.send({.method = "POST",
+                                                 .url = index_.upload_url,
+                                                 .credentials = index_.credentials,
+                                                 .body = upload_form(package),
+                                                 .progress = progress});
+    const bool taken =
+        response.status == 409 || (response.status == 400 && lower(net::describe(response)).contains("already exist"));
+    if (!response.ok() && !taken) throw_refusal(response, credentials_hint);
+    const std::scoped_lock lock(mutex_);
+    answers_[package.record.file_name] = taken ? with_checksums(package.record, {}) : package.record;
+    return !taken;
+  }
+
+  PythonIndex index_;
+  Reporter& reporter_;
+  net::Client client_;
+  std::mutex mutex_;
+  /// What the server's answers to uploads told, for files that its pages do not show.
+  std::map<std::string, spec::Record> answers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> open_pypi(const Opening& opening) {
+  return std::make_unique<Pypi>(opening);
+}
+
+}  // namespace pkgbuild::channel

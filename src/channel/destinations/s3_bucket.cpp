@@ -1,0 +1,95 @@
+#include "s3_bucket.hpp"
+
+#include "ini.hpp"
+#include "pkgbuild/base/regex.hpp"
+
+namespace pkgbuild::channel {
+namespace {
+
+StringMap read_profile(const Opening& opening) {
+  const std::string chosen = opening.setting("profile", {"AWS_PROFILE"});
+  const std::string name = chosen.empty() ? "default" : chosen;
+  StringMap profile = read_ini(opening.place("AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"))[name];
+  profile.merge(
+      read_ini(opening.place("AWS_CONFIG_FILE", ".aws/config"))[name == "default" ? name : "profile " + name]);
+  if (profile.empty() && !chosen.empty()) throw InputError(fmt::format("AWS's files have no profile '{}'", chosen));
+  return profile;
+}
+
+net::Credentials find_keys(const Opening& opening, const StringMap& profile) {
+  const bool from_variables = !opening.settings.contains("profile") && !opening.variable({"AWS_ACCESS_KEY_ID"}).empty();
+  const auto get = [&](const std::string& key) {
+    return from_variables ? opening.variable({upper(key)}) : value_or(profile, key);
+  };
+  net::Credentials keys{.user = get("aws_access_key_id"), .password = get("aws_secret_access_key")};
+  if (keys.user.empty() || keys.password.empty()) {
+    throw InputError("there are no credentials for S3",
+                     "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or put them in ~/.aws/credentials");
+  }
+  if (const std::string token = get("aws_session_token"); !token.empty()) keys.headers["x-amz-security-token"] = token;
+  return keys;
+}
+
+void require_host_part(const std::string& text, std::string_view what) {
+  static const Regex form(R"([A-Za-z0-9][\w.-]*)");
+  if (!form.full_match(text)) throw InputError(fmt::format("'{}' cannot be the name of an S3 {}", text, what));
+}
+
+}  // namespace
+
+S3Bucket find_bucket(const std::string& name, const Opening& opening) {
+  require_host_part(name, "bucket");
+  const StringMap profile = read_profile(opening);
+  const auto setting = [&](std::string_view key, const Strings& variables, std::string_view fallback = {}) {
+    const std::string value = opening.setting(key, variables);
+    return value.empty() ? value_or(profile, key, fallback) : value;
+  };
+  S3Bucket bucket{.credentials = find_keys(opening, profile), .network = opening.access.network};
+  const std::string region = setting("region", {"AWS_REGION", "AWS_DEFAULT_REGION"}, "us-east-1");
+  require_host_part(region, "region");
+  bucket.credentials.s3_region = region;
+  if (const std::string file = setting("ca_bundle", {"AWS_CA_BUNDLE"}); !file.empty()) bucket.network.ca_file = file;
+
+  const std::string endpoint = setting("endpoint_url", {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+  if (!endpoint.empty()) {
+    bucket.url = base_url(endpoint) + "/" + name;
+  } else if (name.contains('.')) {
+    // AWS's certificate covers only one level of host name.
+    bucket.url = fmt::format("https://s3.{}.amazonaws.com/{}", region, name);
+  } else {
+    bucket.url = fmt::format("https://{}.s3.{}.amazonaws.com", name, region);
+  }
+  return bucket;
+}
+
+std::vector<std::string_view> xml_elements(std::string_view xml, std::string_view tag) {
+  const std::string open = fmt::format("<{}>", tag);
+  const std::string close = fmt::format("</{}>", tag);
+  std::vector<std::string_view> elements;
+  for (std::size_t start = xml.find(open); start != std::string_view::npos; start = xml.find(open)) {
+    xml.remove_prefix(start + open.size());
+    const std::size_t end = xml.find(close);
+    if (end == std::string_view::npos) break;
+    elements.push_back(xml.substr(0, end));
+    xml.remove_prefix(end);
+  }
+  return elements;
+}
+
+std::string xml_text(std::string_view xml, std::string_view tag) {
+  const auto elements = xml_elements(xml, tag);
+  std::string text(elements.empty() ? "" : elements.front());
+  if (!text.contains('&')) return text;
+  for (const auto& [entity, character] : {std::pair{"&quot;", "\""},
+                                          {"&#34;", "\""},
+                                          {"&apos;", "'"},
+                                          {"&#39;", "'"},
+                                          {"&lt;", "<"},
+                                          {"&gt;", ">"},
+                                          {"&amp;", "&"}}) {
+    text = replace_all(text, entity, character);
+  }
+  return text;
+}
+
+}  // namespace pkgbuild::channel

@@ -1,0 +1,81 @@
+#include "pkgbuild/channel/promote.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/channel/list.hpp"
+#include "selection.hpp"
+
+namespace pkgbuild::channel {
+namespace {
+
+std::vector<StoredFile> with_label(const Listing& listing, const std::string& label) {
+  std::vector<StoredFile> files;
+  std::ranges::copy_if(listing.files, std::back_inserter(files),
+                       [&](const StoredFile& file) { return contains(file.labels, label); });
+  return files;
+}
+
+/// Those of `files` that lack the label. Throws if it has other bytes under the name of one.
+std::vector<StoredFile> not_yet_under(const std::string& label, const Listing& listing, std::vector<StoredFile> files) {
+  std::map<std::string, spec::Record> present;
+  for (const StoredFile& file : with_label(listing, label)) present[path_in_channel(file.record)] = file.record;
+  std::erase_if(files, [&](const StoredFile& file) {
+    const auto found = present.find(path_in_channel(file.record));
+    if (found != present.end() && !same_bytes(found->second, file.record)) {
+      throw Failure(fmt::format("the label {} already has another {}", label, found->first));
+    }
+    return found != present.end();
+  });
+  return files;
+}
+
+std::vector<StoredFile> choose(const Listing& listing, const Strings& selectors, const PromoteOptions& options) {
+  const std::vector<StoredFile> offered = with_label(listing, options.from);
+  const std::vector<StoredFile> arrived = with_label(listing, options.to);
+  for (const std::string& selector : selectors) {
+    // A file that has arrived already is no error, so that the command can be repeated.
+    if (select_files(offered, {selector}).empty() && select_files(arrived, {selector}).empty()) {
+      throw InputError(fmt::format("the label {} has no file that matches '{}'", options.from, selector),
+                       "see `pkgbuild list`");
+    }
+  }
+  return select_files(offered, selectors);
+}
+
+}  // namespace
+
+std::vector<StoredFile> promote(Destination& destination, const Strings& selectors, const PromoteOptions& options,
+                                Reporter& reporter) {
+  check_label(options.from);
+  check_label(options.to);
+  if (options.from == options.to) throw InputError(fmt::format("both labels are {}", options.to));
+  if (!options.dry_run) destination.recover();
+  const Listing listing = list_selected(destination, selectors);
+  std::vector<StoredFile> files = choose(listing, selectors, options);
+  std::vector<StoredFile> pending = not_yet_under(options.to, listing, files);
+  if (options.dry_run) return files;
+
+  Strings names;
+  for (const StoredFile& file : files) {
+    if (!contains(names, file.record.name)) names.push_back(file.record.name);
+  }
+  const auto look = [&] { pending = not_yet_under(options.to, destination.list(names), pending); };
+  bool is_first_try = true;
+  net::retrying(options.network, reporter, [&] {
+    if (!std::exchange(is_first_try, false)) look();
+    for (const StoredFile& file : pending) {
+      reporter.progress("promoting " + file.record.file_name, 0, 0);
+      destination.add_label(file, options.to);
+    }
+    if (!pending.empty()) look();
+    if (!pending.empty()) throw net::PassingFault(pending.front().record.file_name + " has not got its new label");
+  });
+
+  std::vector<StoredFile> arrived = files;
+  for (StoredFile& file : arrived) file.labels = {options.to};
+  destination.announce(arrived);
+  if (!options.copy && !files.empty()) destination.remove(files, {options.from});
+  return files;
+}
+
+}  // namespace pkgbuild::channel
