@@ -21,7 +21,8 @@ Location Scope::location(Position at) const {
 void Evaluator::enter() {
   if (++steps_ > max_steps) throw InputError(fmt::format("the template takes more than {} steps", max_steps));
   // Each macro call or include passes through a few statements and expressions.
-  if (++depth_ > 5 * max_nesting) throw InputError("macros or includes are nested too deeply");
+  if (depth_ >= 5 * max_nesting) throw InputError("macros or includes are nested too deeply");
+  ++depth_;
 }
 
 void Evaluator::charge(const Value& value) {
@@ -43,7 +44,12 @@ void Evaluator::rethrow(const InputError& error, const Location& where) const {
 }
 
 Value Evaluator::evaluate(const Expr& expr, const Scope& scope) {
-  Value result = at(expr.at, scope, [&] { return compute(expr, scope); });
+  Value result = Value::undefined();
+  try {
+    result = at(expr.at, scope, [&] { return compute(expr, scope); });
+  } catch (const InputError&) {
+    if (!context_.lenient || steps_ > max_steps) throw;
+  }
   if (expr.kind != Kind::name) charge(result);
   return context_.lenient && result.is_undefined() ? Value::undefined() : result;
 }
@@ -115,7 +121,6 @@ Value Evaluator::binary(const Expr& expr, const Scope& scope) {
   }
   const Value right = evaluate(expr.operands[1], scope);
   if (expr.text == "~") return printed(left) + printed(right);
-  if (context_.lenient && (left.is_undefined() || right.is_undefined())) return Value::undefined();
   return jinja::binary(expr.text, left, right);
 }
 
@@ -133,8 +138,7 @@ Value Evaluator::comparison(const Expr& expr, const Scope& scope) {
 }
 
 Value Evaluator::access(const Expr& expr, const Scope& scope) {
-  Value subject = evaluate(expr.operands[0], scope);
-  if (context_.lenient && (subject.is_undefined() || subject.is_none())) return Value::undefined();
+  const Value subject = evaluate(expr.operands[0], scope);
   const Arguments rest = arguments(expr, 1, scope);
   if (expr.kind == Kind::call) return subject.call(rest);
   if (expr.kind == Kind::attribute) return attribute_of(subject, expr.text);

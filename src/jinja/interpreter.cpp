@@ -114,7 +114,12 @@ class Interpreter {
   std::string capture(const Block& body, const ScopePointer& scope) {
     std::string text;
     std::string* outer = std::exchange(captured_, &text);
-    execute(body, scope);
+    try {
+      execute(body, scope);
+    } catch (...) {
+      captured_ = outer;
+      throw;
+    }
     captured_ = outer;
     return text;
   }

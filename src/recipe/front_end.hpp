@@ -12,6 +12,11 @@ namespace pkgbuild::recipe {
 variant::Config configure(const variant::Config& defaults, const std::vector<variant::Config>& files,
                           const RenderOptions& options);
 
+/// Warns of each key in `files` that the recipe does not mention and that looks like a misspelling of a usual key or
+/// of one of the `mentioned` names.
+void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const variant::KeySet& mentioned,
+                           Reporter& reporter);
+
 /// The caller's environment with the target's variables on top: what a recipe's `environ` or `env` sees.
 Environment recipe_environment(const RenderOptions& options);
 
@@ -34,6 +39,9 @@ void apply_names_and_source(Job& job, const Overrides& overrides);
 
 /// The match spec that `pin` gives for a package of this version and build string.
 std::string pinned_spec(const Pin& pin, std::string_view version, std::string_view build, Format format);
+
+/// `format` is "json", "yaml", "yml" or "toml". `origin` names the text in errors.
+jinja::Value parse_data(std::string_view text, std::string_view format, const std::string& origin);
 
 /// A script's variables: every key of `variant`, and PY_VER, CONDA_PY, NPY_VER and the like where it has python,
 /// numpy, perl, lua or r_base.

@@ -25,7 +25,7 @@ struct Context {
   /// MiniJinja's ways where they differ from Jinja2's: `true`, `false` and `none` print in lower case, and an
   /// undefined value counts as false in a condition and as unequal in a comparison.
   bool minijinja = false;
-  /// Whatever is undefined, or computed from something undefined, is false and prints as nothing.
+  /// An expression that is undefined or fails is false and prints as nothing.
   bool lenient = false;
 };
 

@@ -108,6 +108,8 @@ struct Output {
   /// How a meta.yaml's build string follows the solve: "{languages}" stands for a part such as "py312", and
   /// "h1234567" for the hash. Empty if the string is final.
   std::string build_string_pattern;
+  /// Whether a meta.yaml pins numpy's minor version, which then shows among the languages.
+  bool pins_numpy = false;
   /// The object that the build string's hash is taken of, as far as it is known before the solve.
   Json hashed;
   /// "linux-64", "noarch" and so on.

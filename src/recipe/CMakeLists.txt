@@ -1,0 +1,2 @@
+find_package(tomlplusplus CONFIG REQUIRED)
+pkgbuild_module(recipe USES archive base jinja source spec variant yaml LIBRARIES tomlplusplus::tomlplusplus)

@@ -1,0 +1,109 @@
+#include "front_end.hpp"
+
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/regex.hpp"
+
+namespace pkgbuild::recipe {
+namespace {
+
+/// "3.12" of "3.12.* *_cpython".
+std::string leading_parts(std::string_view version, std::size_t count, std::string_view separator = ".") {
+  Strings parts = words(version.substr(0, version.find(' ')), ".*");
+  if (parts.size() > count) parts.resize(count);
+  return join(parts, separator);
+}
+
+}  // namespace
+
+variant::Config configure(const variant::Config& defaults, const std::vector<variant::Config>& files,
+                          const RenderOptions& options) {
+  std::vector<variant::Config> layers = {defaults};
+  if (options.target) {
+    for (const auto& [key, value] : variant::default_keys(*options.target)) layers[0].axes[key] = {.values = {value}};
+  }
+  layers.insert(layers.end(), files.begin(), files.end());
+  layers.push_back(variant::config_from_values(options.variants));
+  variant::Config config = variant::combine(layers);
+  if (!options.target_platform.empty()) variant::force(config, "target_platform", options.target_platform);
+  if (options.target) {
+    for (const auto& [key, value] : variant::forced_keys(*options.target)) variant::force(config, key, value);
+  }
+  return config;
+}
+
+void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const variant::KeySet& mentioned,
+                           Reporter& reporter) {
+  // A distribution's file pins hundreds of packages that this recipe does not need, many with similar names.
+  constexpr std::size_t largest_own_file = 100;
+  static const Regex compiler_key(R"(\w+_(compiler|stdlib)(_version)?)");
+  Strings known = words(
+      "python python_min python_impl numpy perl lua r_base target_platform channel_sources channel_targets zip_keys "
+      "extend_keys pin_run_as_build ignore_version ignore_build_only_deps cdt_name cuda_version c_compiler "
+      "c_compiler_version cxx_compiler cxx_compiler_version cuda_compiler cuda_compiler_version c_stdlib "
+      "c_stdlib_version");
+  known.insert(known.end(), mentioned.begin(), mentioned.end());
+  for (const variant::Config& file : files) {
+    if (file.axes.size() > largest_own_file) continue;
+    for (const auto& [key, axis] : file.axes) {
+      if (contains(known, key) || compiler_key.full_match(key)) continue;
+      const auto meant = nearest(key, known);
+      if (!meant || file.axes.contains(*meant)) continue;
+      reporter.warning(axis.where, fmt::format("the variant key `{}` is not used; did you mean `{}`?", key, *meant));
+    }
+  }
+}
+
+Environment recipe_environment(const RenderOptions& options) {
+  if (!options.target) return options.environment;
+  const bool from_image = options.target->toolchain.from_image;
+  const bool is_rocm = options.target->toolchain.backend == variant::Backend::rocm;
+  const char* image_home = is_rocm ? "${ROCM_PATH}" : "${CUDA_HOME}";
+  Environment environment = variant::target_variables(*options.target, from_image ? image_home : "${BUILD_PREFIX}");
+  environment.insert(options.environment.begin(), options.environment.end());
+  return environment;
+}
+
+Json with_target_keys(Json keys, const RenderOptions& options) {
+  if (!options.target) return keys;
+  for (const auto& [key, value] : variant::hashed_keys(*options.target)) keys.set(key, value);
+  return keys;
+}
+
+std::string hash_input_text(const Json& hashed) {
+  Strings members;
+  for (const auto& [key, value] : hashed.object()) members.push_back(Json(key).dump() + ": " + value.dump());
+  return "{" + join(members, ", ") + "}";
+}
+
+std::string hash_of(const Json& hashed) {
+  constexpr std::size_t digits = 7;
+  return digest(hash_input_text(hashed), Algorithm::sha1).substr(0, digits);
+}
+
+std::string default_build_string(const std::optional<variant::Target>& target, std::string_view prefix,
+                                 std::string_view hash, std::int64_t build_number) {
+  Strings parts = {target ? variant::build_tag(target->toolchain) : "",
+                   fmt::format("{}{}{}", prefix, hash.empty() ? "" : "h", hash), std::to_string(build_number)};
+  std::erase(parts, "");
+  return join(parts, "_");
+}
+
+Environment variant_variables(const variant::Variant& variant) {
+  Environment variables = variant;
+  if (const auto python = variant.find("python"); python != variant.end()) {
+    variables["PY_VER"] = leading_parts(python->second, 2);
+    variables["CONDA_PY"] = leading_parts(python->second, 2, "");
+    variables["PY3K"] = python->second.starts_with('2') ? "0" : "1";
+  }
+  if (const auto numpy = variant.find("numpy"); numpy != variant.end()) {
+    variables["NPY_VER"] = leading_parts(numpy->second, 2);
+    variables["CONDA_NPY"] = leading_parts(numpy->second, 2, "");
+  }
+  for (const auto& [key, name] : StringMap{{"perl", "PERL"}, {"lua", "LUA"}, {"r_base", "R"}}) {
+    if (!variant.contains(key)) continue;
+    variables[name + "_VER"] = variables["CONDA_" + name] = leading_parts(variant.at(key), key == "r_base" ? 3 : 2);
+  }
+  return variables;
+}
+
+}  // namespace pkgbuild::recipe

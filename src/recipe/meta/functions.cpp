@@ -1,0 +1,125 @@
+#include "functions.hpp"
+
+#include "specs.hpp"
+
+namespace pkgbuild::recipe::meta {
+namespace {
+
+using jinja::Arguments;
+using jinja::Dict;
+using jinja::Value;
+
+/// `kind` is "compiler" or "stdlib". A compiler that the variant turns off with "None" is no requirement.
+Value toolchain_package(const std::string& kind, const variant::Variant& variant, const Arguments& call) {
+  const std::string language = call.required(0, "language").string();
+  const std::string key = language + "_" + kind;
+  const std::string package = value_or(variant, key, language);
+  const std::string version = value_or(variant, key + "_version");
+  if (package == "None" || version == "None") return "";
+  return with_wildcard(std::string(trim(fmt::format("{}_{} {}", package, variant.at("target_platform"), version))));
+}
+
+Value cdt(const variant::Variant& variant, const Arguments& call) {
+  const std::string& spec = call.required(0, "package_name").string();
+  const std::string machine = split(variant.at("target_platform"), '-').back();
+  const StringMap intel = {{"64", "x86_64"}, {"32", "i686"}};
+  const std::size_t end = std::min(spec.find(' '), spec.size());
+  return fmt::format("{}-{}-{}{}", spec.substr(0, end),
+                     value_or(variant, "cdt_name", intel.contains(machine) ? "cos6" : "cos7"),
+                     value_or(variant, "cdt_arch", value_or(intel, machine, machine)), spec.substr(end));
+}
+
+std::string bound(const Arguments& call, std::size_t position, std::string_view name, const char* fallback) {
+  const Value value = call.get(position, name, fallback);
+  return value.is_none() ? "" : value.str();
+}
+
+/// Only the number of parts in a pattern counts.
+std::string pattern(const Arguments& call, std::size_t position, std::string_view name, const char* fallback) {
+  const std::string text = bound(call, position, name, fallback);
+  return text.empty() ? "" : join(Strings(split(text, '.').size(), "x"), ".");
+}
+
+Pin read_pin(Pin::Kind kind, const Arguments& call, std::size_t patterns_position) {
+  return {.kind = kind,
+          .name = call.required(0, kind == Pin::Kind::compatible ? "package_name" : "subpackage_name").string(),
+          .lower_bound = pattern(call, patterns_position, "min_pin", "x.x.x.x.x.x"),
+          .upper_bound = pattern(call, patterns_position + 1, "max_pin", "x"),
+          .exact = call.get(patterns_position + 2, "exact", false).truthy()};
+}
+
+Value deferred(const Pin& pin, std::vector<Pin>& pins) {
+  pins.push_back(pin);
+  return fmt::format("{} {}{}", pin.name, pin_marker, pins.size() - 1);
+}
+
+Value pin_compatible(std::vector<Pin>& pins, const Arguments& call) {
+  call.allow_only({"package_name", "lower_bound", "upper_bound", "min_pin", "max_pin", "exact"});
+  Pin pin = read_pin(Pin::Kind::compatible, call, 3);
+  const std::string lower = bound(call, 1, "lower_bound", "");
+  const std::string upper = bound(call, 2, "upper_bound", "");
+  if (!upper.empty()) {
+    pin.upper_bound = upper;
+    if (!pin.lower_bound.empty()) pin.lower_bound = "x.x.x.x.x.x";
+    if (!lower.empty()) pin.lower_bound = lower;
+  }
+  // A lower bound takes the place of the solved version.
+  return lower.empty() || pin.exact ? deferred(pin, pins) : pinned_spec(pin, lower, "", Format::meta_yaml);
+}
+
+Value pin_subpackage(std::vector<Pin>& pins, const Arguments& call) {
+  call.allow_only({"subpackage_name", "min_pin", "max_pin", "exact"});
+  return deferred(read_pin(Pin::Kind::subpackage, call, 1), pins);
+}
+
+Value constant(const Value& value) {
+  return Value::function([value](const Arguments&) { return value; });
+}
+
+Value strftime_at(UnixTime time) {
+  return Value::function(
+      [time](const Arguments& call) { return format_time(time, call.required(0, "format").string().c_str()); });
+}
+
+Value moment(UnixTime time, const char* iso_format) {
+  Value object = Dict{{"strftime", strftime_at(time)},
+                      {"isoformat", constant(format_time(time, iso_format))},
+                      {"timestamp", constant(time)}};
+  const StringMap fields = {{"year", "%Y"}, {"month", "%m"},  {"day", "%d"},
+                            {"hour", "%H"}, {"minute", "%M"}, {"second", "%S"}};
+  for (const auto& [name, format] : fields)
+    object.set(name, parse_integer(format_time(time, format.c_str())).value_or(0));
+  return object;
+}
+
+Value datetime_module(UnixTime time) {
+  const Value current = constant(moment(time, "%Y-%m-%dT%H:%M:%S"));
+  return Dict{{"datetime", Dict{{"now", current}, {"utcnow", current}, {"today", current}}},
+              {"date", Dict{{"today", constant(moment(time, "%Y-%m-%d"))}}},
+              {"timezone", Dict{{"utc", {}}}}};
+}
+
+Value time_module(UnixTime time) {
+  return Dict{
+      {"time", constant(time)}, {"strftime", strftime_at(time)}, {"gmtime", constant({})}, {"localtime", constant({})}};
+}
+
+}  // namespace
+
+std::optional<Value> recipe_function(std::string_view name, const variant::Variant& variant, std::vector<Pin>& pins,
+                                     UnixTime time) {
+  if (name == "compiler" || name == "stdlib") {
+    return Value::function(std::bind_front(toolchain_package, std::string(name), std::cref(variant)));
+  }
+  if (name == "cdt") return Value::function(std::bind_front(cdt, std::cref(variant)));
+  if (name == "pin_compatible") return Value::function(std::bind_front(pin_compatible, std::ref(pins)));
+  if (name == "pin_subpackage") return Value::function(std::bind_front(pin_subpackage, std::ref(pins)));
+  if (name == "datetime") return datetime_module(time);
+  if (name == "time") return time_module(time);
+  if (name == "resolved_packages" || name == "load_npm" || name == "installed") {
+    throw InputError(fmt::format("pkgbuild does not implement `{}`", name));
+  }
+  return std::nullopt;
+}
+
+}  // namespace pkgbuild::recipe::meta

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "document.hpp"
+
+namespace pkgbuild::recipe::meta {
+
+/// The Jinja function compiler, stdlib, cdt, pin_compatible or pin_subpackage, or the module `time` or `datetime`.
+/// The result refers to `variant`, and adds the pins that it makes to `pins`.
+std::optional<jinja::Value> recipe_function(std::string_view name, const variant::Variant& variant,
+                                            std::vector<Pin>& pins, UnixTime time);
+
+}  // namespace pkgbuild::recipe::meta

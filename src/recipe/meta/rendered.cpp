@@ -1,0 +1,58 @@
+#include "rendered.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/yaml/node.hpp"
+
+namespace pkgbuild::recipe::meta {
+namespace {
+
+void set_list(Json& section, std::string_view key, const Strings& items) {
+  section.erase(key);
+  if (!items.empty()) section.set(key, items);
+}
+
+Strings exact_specs(const std::vector<SolvedPackage>& environment) {
+  Strings specs;
+  for (const auto& [record, exports] : environment)
+    specs.push_back(join({record.name, record.version, record.build}, " "));
+  std::ranges::sort(specs);
+  return specs;
+}
+
+}  // namespace
+
+StringMap rendered_files(const Job& job, const Output& output, const Solution& solution, const Metadata& metadata) {
+  const spec::Record& record = metadata.record;
+  Json recipe = output.sections;
+  recipe.set("package", StringMap{{"name", record.name}, {"version", record.version}});
+  Json& build = recipe.member("build").set("number", record.build_number).set("string", record.build);
+  build.erase("run_exports");
+  if (metadata.run_exports != spec::RunExports{}) build.set("run_exports", spec::to_json(metadata.run_exports));
+
+  Json& requirements = recipe.member("requirements");
+  set_list(requirements, "build", exact_specs(solution.build));
+  set_list(requirements, "host", exact_specs(solution.host));
+  set_list(requirements, "run", record.depends);
+  set_list(requirements, "run_constrained", record.constrains);
+  Strings test_requirements;
+  if (!metadata.tests.empty()) {
+    for (const Requirement& requirement : metadata.tests.front().requirements)
+      test_requirements.push_back(requirement.spec);
+  }
+  set_list(recipe.member("test"), "requires", test_requirements);
+
+  std::string text;
+  for (const char* name : {"package", "source", "build", "requirements", "app", "test", "about", "extra"}) {
+    const Json& section = recipe[name];
+    if (section.is_null() || section == Json::Object{}) continue;
+    text += yaml::dump(yaml::from_json(Json::Object{{name, section}}));
+    if (!text.ends_with('\n')) text += '\n';
+  }
+  return {{"meta.yaml", redact(text)},
+          {"meta.yaml.template", redact(read_text(job.recipe_file))},
+          {"conda_build_config.yaml", redact(yaml::dump(yaml::from_json(output.variant)))}};
+}
+
+}  // namespace pkgbuild::recipe::meta

@@ -1,0 +1,44 @@
+#include "front_end.hpp"
+#include "pkgbuild/spec/record.hpp"
+#include "requirement_lists.hpp"
+
+namespace pkgbuild::recipe {
+namespace {
+
+void rename(Requirement& requirement, const StringMap& names) {
+  const auto found = names.find(spec::name_of(requirement.spec));
+  if (found == names.end()) return;
+  requirement.spec.replace(requirement.spec.find(found->first), found->first.size(), found->second);
+  if (requirement.pin) requirement.pin->name = found->second;
+}
+
+}  // namespace
+
+std::string renamed(const std::string& name, const Overrides& overrides) {
+  return value_or(overrides.names, name, replace_all(value_or(overrides.names, "*", name), "{name}", name));
+}
+
+void apply_names_and_source(Job& job, const Overrides& overrides) {
+  if (overrides.source && job.sources.empty()) job.sources.push_back(*overrides.source);
+  if (overrides.source) {
+    job.sources.front().origin = overrides.source->origin;
+    job.sources.front().content_digests.clear();
+  }
+  StringMap names;
+  for (Output& output : job.outputs) {
+    const std::string name = renamed(output.name, overrides);
+    if (name == output.name) continue;
+    names[output.name] = name;
+    output.renamed_from = std::exchange(output.name, name);
+  }
+  for (Output& output : job.outputs) {
+    for (Requirements* list : requirement_lists(output)) {
+      for (Requirement& requirement : *list) rename(requirement, names);
+    }
+    for (Strings* list : {&output.step.ignore_run_exports, &output.step.ignore_run_exports_from}) {
+      for (std::string& name : *list) name = value_or(names, name, name);
+    }
+  }
+}
+
+}  // namespace pkgbuild::recipe
