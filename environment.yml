@@ -15,6 +15,7 @@ dependencies:
   - fmt
   - libarchive
   - libcurl
+  - libiconv
   - libmamba=2.9
   - lz4-c
   - nlohmann_json
@@ -34,6 +35,7 @@ dependencies:
   # Tests and linters
   - catch2
   - clang-tools=22
+  - clangxx=22
   - jinja2
   - mypy
   - pytest

@@ -31,6 +31,7 @@ function(pkgbuild_module name)
   target_include_directories(pkgbuild_${name} PUBLIC "${PROJECT_SOURCE_DIR}/include")
   target_link_libraries(pkgbuild_${name} PUBLIC fmt::fmt ${arg_USES} PRIVATE ${arg_LIBRARIES})
   target_precompile_headers(pkgbuild_${name} REUSE_FROM pkgbuild_pch)
+  set_property(GLOBAL APPEND PROPERTY pkgbuild_modules ${name})
 
   file(GLOB_RECURSE tests CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${name}/*_test.cpp")
   if(PKGBUILD_TESTS AND tests)

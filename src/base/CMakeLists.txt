@@ -1,8 +1,11 @@
+# Not FindIconv: it settles for the C library, while the header in a conda environment is that of libiconv.
+find_library(PKGBUILD_ICONV iconv REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
-pkgbuild_module(base LIBRARIES OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::pcre2 Threads::Threads)
+pkgbuild_module(base LIBRARIES ${PKGBUILD_ICONV} OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::pcre2
+                                Threads::Threads)
 
 # The helper programs are installed beside bubblewrap, in the environment that holds our libraries.
 find_program(PKGBUILD_BWRAP bwrap REQUIRED)

@@ -34,21 +34,6 @@ Pipe make_pipe() {
   return {.reading = File(ends[0], "a pipe"), .writing = File(ends[1], "a pipe")};
 }
 
-Environment environment_for(const Command& command) {
-  Environment variables = command.extra_environment;
-  if (command.environment) {
-    variables.insert(command.environment->begin(), command.environment->end());
-    return variables;
-  }
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    if (const auto at = text.find('='); at != std::string_view::npos) {
-      variables.emplace(text.substr(0, at), text.substr(at + 1));
-    }
-  }
-  return variables;
-}
-
 std::vector<char*> c_strings(const Strings& strings) {
   std::vector<char*> pointers;
   for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
@@ -89,7 +74,8 @@ pid_t launch(const Launch& child) {
 }
 
 pid_t start(const Command& command, const int* streams) {
-  const Environment variables = environment_for(command);
+  Environment variables = command.extra_environment;
+  variables.merge(command.environment ? Environment(*command.environment) : own_environment());
   const std::string& name = command.arguments.at(0);
   const auto program = name.contains('/') ? fs::path(name) : find_program(name, value_or(variables, "PATH"));
   if (!program) throw Failure(fmt::format("cannot run {}: it is not installed, or not on PATH", name));
@@ -210,6 +196,17 @@ ProcessResult run_interactive(const Command& command) {
 }
 
 }  // namespace
+
+Environment own_environment() {
+  Environment variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const auto at = text.find('='); at != std::string_view::npos) {
+      variables.emplace(text.substr(0, at), text.substr(at + 1));
+    }
+  }
+  return variables;
+}
 
 ProcessResult run(const Command& command) {
   check_interrupt();

@@ -13,13 +13,14 @@ constexpr std::array<std::pair<const char*, Strings RunExports::*>, 5> export_ki
     {"strong_constrains", &RunExports::strong_constrains},
 }};
 
-constexpr std::array<std::pair<const char*, std::string Record::*>, 10> text_fields{{
+constexpr std::array<std::pair<const char*, std::string Record::*>, 11> text_fields{{
     {"name", &Record::name},
     {"version", &Record::version},
     {"build", &Record::build},
     {"subdir", &Record::subdir},
     {"noarch", &Record::noarch},
     {"track_features", &Record::track_features},
+    {"python_site_packages_path", &Record::site_packages},
     {"fn", &Record::file_name},
     {"url", &Record::url},
     {"sha256", &Record::sha256},

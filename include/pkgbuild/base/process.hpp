@@ -8,6 +8,9 @@ namespace pkgbuild {
 
 using Environment = StringMap;
 
+/// For the command line, which hands it to the other modules as a value.
+Environment own_environment();
+
 struct Command {
   /// The program, as a path or a name on PATH, and its arguments. No shell reads them.
   Strings arguments;

@@ -17,6 +17,8 @@ class Reporter {
   /// A line for the log file and `--verbose`.
   virtual void detail(std::string_view /*message*/) {}
   virtual void warning(const Location& /*where*/, std::string_view /*message*/) {}
+  /// A failure that the work goes on after, as `describe` words it.
+  virtual void error(std::string_view /*message*/) {}
   /// What is going on now; shown on a terminal until the next message. `total` is in bytes, or 0 for no bar.
   virtual void progress(std::string_view /*activity*/, std::uint64_t /*done*/, std::uint64_t /*total*/) {}
 };

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "pkgbuild/base/process.hpp"
-#include "pkgbuild/base/reporter.hpp"
+#include "pkgbuild/runner/image.hpp"
 
 namespace pkgbuild::runner {
 
@@ -12,6 +12,7 @@ struct Mount {
     read_only,
     read_write,
     /// Writable, for a folder of hard links into a cache: a change replaces the link and never passes through it.
+    /// This and the next need `Runner::has_overlays`.
     guarded,
     /// Writable, but the folder itself stays as it is.
     throwaway,
@@ -60,6 +61,7 @@ class Runner {
   [[nodiscard]] virtual std::string_view name() const = 0;
   /// Whether programs see mounts at their fixed paths, and nothing else of the user's.
   [[nodiscard]] virtual bool isolated() const = 0;
+  [[nodiscard]] virtual bool has_overlays() const { return false; }
   [[nodiscard]] virtual System system() const = 0;
   [[nodiscard]] virtual Outcome run(const Invocation& invocation) const = 0;
 
@@ -68,5 +70,11 @@ class Runner {
     return isolated() ? fixed : source;
   }
 };
+
+/// bubblewrap over this machine's /usr. Throws Failure where user namespaces are forbidden.
+std::unique_ptr<Runner> make_sandbox_runner(const fs::path& scratch);
+std::unique_ptr<Runner> make_docker_runner(Engine engine, Image image);
+/// Promises no isolation.
+std::unique_ptr<Runner> make_host_runner(const Environment& environment);
 
 }  // namespace pkgbuild::runner

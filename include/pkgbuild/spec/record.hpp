@@ -29,6 +29,8 @@ struct Record {
   Strings depends;
   Strings constrains;
   std::string track_features;
+  /// Set by a Python whose site-packages is not in the usual place (CEP 17).
+  std::string site_packages;
   /// Milliseconds.
   std::int64_t timestamp = 0;
 

@@ -1,0 +1,1 @@
+pkgbuild_module(cache USES base)

@@ -1,0 +1,14 @@
+find_package(CLI11 CONFIG REQUIRED)
+
+get_property(modules GLOBAL PROPERTY pkgbuild_modules)
+pkgbuild_module(cli USES ${modules} LIBRARIES CLI11::CLI11)
+# Parsing one command line needs no optimisation, and CLI11 takes half a minute to compile with it.
+set_source_files_properties(program.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+
+# Nothing refers to the commands: they register themselves.
+add_executable(pkgbuild main.cpp)
+target_link_libraries(pkgbuild PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,pkgbuild_cli>")
+# The build id tells cached results of one pkgbuild from those of another.
+target_link_options(pkgbuild PRIVATE LINKER:--build-id)
+set_target_properties(pkgbuild PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+install(TARGETS pkgbuild)

@@ -1,0 +1,1 @@
+pkgbuild_module(env USES archive base net spec LIBRARIES mamba::libmamba-dyn)

@@ -1,0 +1,383 @@
+// One file, because libmamba's headers take over ten seconds to compile.
+#include "mamba.hpp"
+
+#include <sys/stat.h>
+
+#include <mamba/api/channel_loader.hpp>
+#include <mamba/api/configuration.hpp>
+#include <mamba/core/channel_context.hpp>
+#include <mamba/core/context.hpp>
+#include <mamba/core/execution.hpp>
+#include <mamba/core/output.hpp>
+#include <mamba/core/package_cache.hpp>
+#include <mamba/core/package_database_loader.hpp>
+#include <mamba/core/prefix_data.hpp>
+#include <mamba/core/subdir_index.hpp>
+#include <mamba/core/thread_utils.hpp>
+#include <mamba/core/transaction.hpp>
+#include <mamba/core/virtual_packages.hpp>
+#include <mamba/download/downloader.hpp>
+#include <mamba/solver/libsolv/database.hpp>
+#include <mamba/solver/libsolv/repo_info.hpp>
+#include <mamba/solver/libsolv/solver.hpp>
+#include <mamba/solver/problems_graph.hpp>
+#include <numeric>
+
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/interrupt.hpp"
+#include "pkgbuild/base/lock.hpp"
+#include "pkgbuild/net/download.hpp"
+
+namespace pkgbuild::env {
+namespace {
+
+namespace libsolv = mamba::solver::libsolv;
+using mamba::specs::CondaURL;
+using mamba::specs::NoArchType;
+using mamba::specs::PackageInfo;
+
+/// libmamba allows one of each of these in a process. Its settings come from .condarc and the environment.
+struct Process {
+  Process() {
+    try {
+      mamba::Configuration configuration(context);
+      configuration.at("target_prefix_checks").set_value(mamba::MAMBA_NO_PREFIX_CHECK);
+      configuration.load();
+    } catch (const std::exception& error) {
+      throw InputError(fmt::format("cannot read conda's settings (.condarc): {}", error.what()));
+    }
+    default_channels = context.channels;
+    user_caches = context.pkgs_dirs;
+    context.platform = spec::native_subdir();
+    context.output_params.quiet = true;
+    context.output_params.json = false;
+    context.graphics_params.no_progress_bars = true;
+    context.dry_run = context.download_only = context.register_envs = context.shortcuts = false;
+    context.link_params = {.compile_pyc = false, .skip_run_link_scripts = true};
+    // Ours are released by the kernel and leave no files in a prefix.
+    mamba::allow_file_locking(false);
+  }
+
+  mamba::MainExecutor executor;
+  mamba::Context context;
+  mamba::Console console{context};
+  Strings default_channels;
+  std::vector<mamba::fs::u8path> user_caches;
+};
+
+Process& process() {
+  static Process instance;
+  return instance;
+}
+
+template <class Expected>
+auto value_of(Expected&& result, std::string_view action) {
+  if (!result) throw Failure(fmt::format("cannot {}: {}", action, result.error().what()));
+  return *std::forward<Expected>(result);
+}
+
+mamba::specs::MatchSpec parse_spec(const std::string& text) {
+  spec::check_match_spec(text, {});
+  return mamba::specs::MatchSpec::parse(text).value();
+}
+
+PackageInfo to_package(const spec::Record& record) {
+  PackageInfo package(record.name, record.version, record.build, record.build_number);
+  package.platform = record.subdir;
+  package.filename = record.file_name.empty() ? record.stem() + ".conda" : record.file_name;
+  package.package_url = record.url;
+  package.channel = record.url.substr(0, record.url.rfind("/" + record.subdir + "/"));
+  package.sha256 = record.sha256;
+  package.md5 = record.md5;
+  package.size = record.size;
+  package.timestamp = record.timestamp / 1000;
+  package.dependencies = record.depends;
+  package.constrains = record.constrains;
+  package.track_features = words(record.track_features, ", ");
+  package.python_site_packages_path = record.site_packages;
+  if (!record.noarch.empty()) package.noarch = record.noarch == "python" ? NoArchType::Python : NoArchType::Generic;
+  return package;
+}
+
+std::vector<PackageInfo> to_packages(const Records& records) {
+  std::vector<PackageInfo> packages;
+  for (const spec::Record& record : records) packages.push_back(to_package(record));
+  return packages;
+}
+
+spec::Record to_record(const PackageInfo& package) {
+  constexpr std::size_t year_9999 = 253'402'300'799;
+  spec::Record record{
+      .name = package.name,
+      .version = package.version,
+      .build = package.build_string,
+      .build_number = static_cast<std::int64_t>(package.build_number),
+      .subdir = package.platform,
+      .depends = package.dependencies,
+      .constrains = package.constrains,
+      .track_features = join(package.track_features, " "),
+      .site_packages = package.python_site_packages_path,
+      .timestamp = static_cast<std::int64_t>(package.timestamp * (package.timestamp > year_9999 ? 1 : 1000)),
+      .file_name = package.filename,
+      .url = redact(package.package_url),
+      .sha256 = package.sha256,
+      .md5 = package.md5,
+      .size = package.size};
+  if (package.noarch != NoArchType::No) record.noarch = package.noarch == NoArchType::Python ? "python" : "generic";
+  return record;
+}
+
+std::vector<PackageInfo> virtual_packages(const StringMap& overrides) {
+  const std::string platform(spec::native_subdir());
+  std::vector<PackageInfo> packages = mamba::detail::dist_packages(platform);
+  std::erase_if(packages, [&](const PackageInfo& package) { return overrides.contains(package.name); });
+  for (const auto& [name, version] : overrides) {
+    if (!version.empty()) packages.push_back(mamba::detail::make_virtual_package(name, platform, version));
+  }
+  return packages;
+}
+
+/// Lets our interrupt stop libmamba's transfers, which watch a flag of their own.
+class InterruptRelay {
+ public:
+  InterruptRelay()
+      : thread_([](const std::stop_token& stop) {
+          for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+            if (interrupt_signal() != 0) mamba::set_sig_interrupted();
+          }
+        }) {}
+
+ private:
+  std::jthread thread_;
+};
+
+/// A repository that is in the database for one solve.
+struct TemporaryRepo {
+  ~TemporaryRepo() { database.remove_repo(repo); }
+
+  libsolv::Database& database;
+  libsolv::RepoInfo repo;
+};
+
+}  // namespace
+
+struct Mamba::State {
+  State(const Channels& wanted, fs::path cache) : package_cache(std::move(cache)) {
+    Strings names = wanted.names;
+    if (!wanted.override_defaults) append(names, process().default_channels);
+    context.channels = names;
+    try {
+      mamba::init_channels(context, channel_context);
+      for (const std::string& name : names) {
+        for (const auto& channel : channel_context.make_channel(name)) {
+          if (!std::ranges::contains(channels, channel)) channels.push_back(channel);
+        }
+      }
+    } catch (const std::exception& error) {
+      throw InputError(fmt::format("bad channel in '{}': {}", join(names, " "), error.what()));
+    }
+  }
+
+  [[nodiscard]] mamba::MultiPackageCache package_caches(const fs::path& extra = {}) const {
+    std::vector<mamba::fs::u8path> folders{package_cache};
+    if (!extra.empty()) folders.emplace_back(extra);
+    std::ranges::copy(process().user_caches, std::back_inserter(folders));
+    return {folders, context.validation_params};
+  }
+
+  void download_repodata() {
+    mamba::MultiPackageCache caches({package_cache}, context.validation_params);
+    caches.first_writable_cache(true);
+    subdirs.clear();
+    for (const auto& channel : channels) {
+      mamba::SubdirParams params = context.subdir_params();
+      params.repodata_force_use_zst = channel_context.has_zst(channel);
+      for (const std::string& platform : channel.platforms()) {
+        subdirs.push_back(
+            value_of(mamba::SubdirIndexLoader::create(params, channel, platform, caches), "read repodata"));
+      }
+    }
+    if (std::ranges::all_of(subdirs, &mamba::SubdirIndexLoader::valid_cache_found)) return;
+
+    std::string cause;
+    try {
+      const InterruptRelay relay;
+      const auto done = mamba::SubdirIndexLoader::download_required_indexes(
+          subdirs, context.subdir_download_params(), context.authentication_info(), context.mirrors,
+          context.download_options(), context.remote_fetch_params);
+      if (!done) cause = done.error().what();
+    } catch (const std::exception& error) {
+      cause = error.what();
+    }
+    check_interrupt();
+    // A channel may lack a platform, but never noarch.
+    for (const auto& subdir : subdirs) {
+      if (subdir.valid_cache_found() || !subdir.is_noarch()) continue;
+      throw net::PassingFault(
+          fmt::format("cannot read {}{}{}", subdir.repodata_url().str(CondaURL::Credentials::Remove),
+                      cause.empty() ? "" : ": ", trim(cause)),
+          "check the channel's name, the network, and the proxy and TLS settings in .condarc");
+    }
+    std::erase_if(subdirs, [](const auto& subdir) { return !subdir.valid_cache_found(); });
+  }
+
+  libsolv::Database& loaded_database() {
+    if (database) return *database;
+    libsolv::Database loading(channel_context.params(), {libsolv::MatchSpecParser::Libsolv});
+    const FileLock lock(package_cache / "repodata.lock");
+    for (auto& subdir : subdirs) {
+      auto repo = mamba::load_subdir_in_database(context, loading, subdir);
+      if (!repo) {
+        subdir.clear_valid_cache_files();
+        throw net::PassingFault(fmt::format("the repodata of {} is corrupt: {}", subdir.name(), repo.error().what()),
+                                "it has been dropped from the cache; try again");
+      }
+      const auto rank = static_cast<int>(channels.end() - std::ranges::find(channels, subdir.channel()));
+      loading.set_repo_priority(*repo,
+                                {.priority = context.channel_priority == mamba::ChannelPriority::Disabled ? 0 : rank});
+    }
+    return database.emplace(std::move(loading));
+  }
+
+  [[nodiscard]] std::string with_credentials(const std::string& url) const {
+    for (const auto& channel : channels) {
+      const std::string plain = channel.url().str(CondaURL::Credentials::Remove) + "/";
+      if (url.starts_with(plain)) return channel.url().str(CondaURL::Credentials::Show) + url.substr(plain.size() - 1);
+    }
+    return url;
+  }
+
+  mamba::Context& context = process().context;
+  mamba::ChannelContext channel_context = mamba::ChannelContext::make_conda_compatible(context);
+  fs::path package_cache;
+  std::vector<mamba::specs::Channel> channels;
+  std::vector<mamba::SubdirIndexLoader> subdirs;
+  std::optional<libsolv::Database> database;
+};
+
+Mamba::Mamba(const Channels& channels, const fs::path& package_cache)
+    : state_(std::make_unique<State>(channels, package_cache)) {}
+
+Mamba::~Mamba() = default;
+
+Strings Mamba::channel_urls() const {
+  Strings urls;
+  for (const auto& channel : state_->channels) urls.push_back(channel.url().str(CondaURL::Credentials::Remove));
+  return urls;
+}
+
+std::string Mamba::refresh() {
+  const FileLock lock(state_->package_cache / "repodata.lock");
+  state_->database.reset();
+  state_->download_repodata();
+  const mamba::Context& context = state_->context;
+  std::string identity = fmt::format("priority {} pip {} tar.bz2 {}", std::to_underlying(context.channel_priority),
+                                     context.add_pip_as_python_dependency, context.use_only_tar_bz2);
+  for (const PackageInfo& package : virtual_packages({})) identity += " " + package.str();
+  for (const auto& subdir : state_->subdirs) {
+    struct stat file{};
+    stat(value_of(subdir.valid_json_cache_path(), "find the repodata").string().c_str(), &file);
+    identity += fmt::format("\n{} {} {} {}.{}", subdir.repodata_url().str(CondaURL::Credentials::Remove), file.st_ino,
+                            file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+  }
+  return identity;
+}
+
+bool Mamba::is_depended_on(const std::string& name) {
+  bool found = false;
+  state_->loaded_database().for_each_package_depending_on(parse_spec(name), [&](const PackageInfo& /*package*/) {
+    found = true;
+    return mamba::util::LoopControl::Break;
+  });
+  return found;
+}
+
+Records Mamba::solve(const SolveRequest& request) {
+  libsolv::Database& database = state_->loaded_database();
+  const TemporaryRepo local{database, database.add_repo_from_packages(to_packages(request.local), "local")};
+  database.set_repo_priority(local.repo, {.priority = static_cast<int>(state_->channels.size()) + 1});
+  const TemporaryRepo system{database, database.add_repo_from_packages(std::vector<PackageInfo>{}, "installed")};
+  database.clear_virtual_package_lock_jobs();
+  database.add_virtual_packages(system.repo, virtual_packages(request.virtual_packages));
+  database.internalize_repo(system.repo);
+  database.set_installed_repo(system.repo);
+
+  mamba::solver::Request jobs;
+  jobs.flags.strict_repo_priority = state_->context.channel_priority == mamba::ChannelPriority::Strict;
+  for (const std::string& text : request.specs)
+    jobs.jobs.emplace_back(mamba::solver::Request::Install{parse_spec(text)});
+  const std::string action = fmt::format("solve the {} environment", request.purpose);
+  const auto outcome = value_of(libsolv::Solver().solve(database, jobs), action);
+  if (const auto* problems = std::get_if<libsolv::UnSolvable>(&outcome)) {
+    const std::string explanation = problems->explain_problems(database, {.unavailable = {}, .available = {}});
+    throw Failure(fmt::format("cannot {}. {}", action, trim(explanation)),
+                  "the channels searched were the output folder, " + join(channel_urls(), ", "));
+  }
+  Records records;
+  for (const PackageInfo& package : std::get<mamba::solver::Solution>(outcome).packages_to_install()) {
+    records.push_back(to_record(package));
+  }
+  return records;
+}
+
+void Mamba::download(const std::vector<Download>& downloads, const std::function<void(std::uint64_t)>& progress) {
+  namespace transfer = mamba::download;
+  std::vector<std::uint64_t> received(downloads.size());
+  transfer::MultiRequest requests;
+  for (std::size_t index = 0; index < downloads.size(); ++index) {
+    const Download& wanted = downloads[index];
+    transfer::Request& request = requests.emplace_back(wanted.file.filename().string(), transfer::MirrorName(""),
+                                                       state_->with_credentials(wanted.url), wanted.file.string());
+    request.ignore_failure = true;
+    request.progress = [&, index](const transfer::Event& event) {
+      if (const auto* step = std::get_if<transfer::Progress>(&event)) received[index] = step->downloaded_size;
+      progress(std::reduce(received.begin(), received.end()));
+    };
+  }
+  const mamba::Context& context = state_->context;
+  const InterruptRelay relay;
+  const auto results = transfer::download(std::move(requests), context.mirrors, context.remote_fetch_params,
+                                          context.authentication_info(), context.download_options());
+  check_interrupt();
+  for (const transfer::Result& result : results) {
+    if (!result) throw net::PassingFault(fmt::format("cannot download a package: {}", trim(result.error().message)));
+  }
+}
+
+fs::path Mamba::unpacked_name(const spec::Record& record) {
+  const std::string& name = record.file_name;
+  const fs::path folder = mamba::package_cache_folder_relative_path(to_package(record)).std_path();
+  return folder.relative_path() / name.substr(0, name.rfind(name.ends_with(".conda") ? ".conda" : ".tar.bz2"));
+}
+
+std::optional<fs::path> Mamba::find_unpacked(const spec::Record& record) {
+  const fs::path parent = state_->package_caches().get_extracted_dir_path(to_package(record)).std_path();
+  if (parent.empty()) return std::nullopt;
+  return parent / unpacked_name(record).filename();
+}
+
+void Mamba::link(const Records& records, const fs::path& prefix, const fs::path& seen_as, const fs::path& extra_cache,
+                 bool copy) {
+  mamba::Context& context = state_->context;
+  context.prefix_params.target_prefix = prefix;
+  context.prefix_params.relocate_prefix = seen_as;
+  context.link_params.always_copy = copy;
+  // libmamba appends to the history, which may be a hard link into a cached prefix.
+  const fs::path history = prefix / "conda-meta/history";
+  fs::remove(history);
+  fs::create_directories(history.parent_path());
+  try {
+    auto installed = value_of(mamba::PrefixData::create(prefix, state_->channel_context, true), "read a prefix");
+    libsolv::Database database(state_->channel_context.params());
+    database.set_installed_repo(database.add_repo_from_packages(installed.sorted_records(), "installed"));
+    auto caches = state_->package_caches(extra_cache);
+    mamba::MTransaction(context, database, {}, to_packages(records), caches)
+        .execute(context, state_->channel_context, installed);
+  } catch (const std::exception& error) {
+    throw Failure(fmt::format("cannot install packages: {}", error.what()));
+  }
+  write_file(history, "");
+  check_interrupt();
+}
+
+}  // namespace pkgbuild::env

@@ -1,0 +1,188 @@
+#include "pkgbuild/env/repository.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "mamba.hpp"
+#include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/lock.hpp"
+#include "pkgbuild/base/machine.hpp"
+#include "pkgbuild/net/download.hpp"
+
+namespace pkgbuild::env {
+namespace {
+
+/// Null for a missing or corrupt note.
+Json recall(const fs::path& file) {
+  try {
+    return fs::exists(file) ? Json::load(file) : Json();
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+void verify(const spec::Record& record, const fs::path& file) {
+  const bool has_sha256 = !record.sha256.empty();
+  const std::string& wanted = has_sha256 ? record.sha256 : record.md5;
+  if (wanted.empty() || digest_file(file, has_sha256 ? Algorithm::sha256 : Algorithm::md5) == wanted) return;
+  throw net::PassingFault(fmt::format("{} does not have the checksum that its channel lists", record.url));
+}
+
+/// libmamba takes a folder for a valid package by its repodata_record.json.
+void unpack(const spec::Record& record, const fs::path& file, const fs::path& folder) {
+  archive::extract(file, folder);
+  Json description = Json::load(folder / "info/index.json");
+  const Json listed = to_json(record);
+  for (const auto& [key, value] : listed.object()) description.set(key, value);
+  description.set("channel", record.url.substr(0, record.url.rfind('/')));
+  write_file(folder / "info/repodata_record.json", description.dump(2));
+}
+
+}  // namespace
+
+struct Repository::State {
+  Mamba& mamba() {
+    if (!library) library = std::make_unique<Mamba>(channels, cache / "packages");
+    return *library;
+  }
+
+  /// Holds what was worked out from the present repodata.
+  const fs::path& notes() {
+    if (notes_folder.empty()) {
+      reporter.progress("reading the channels", 0, 0);
+      notes_folder = cache / "solves" / digest("notes 1\n" + mamba().refresh()).substr(0, 32);
+    }
+    return notes_folder;
+  }
+
+  /// The local packages that could enter a solution. Leaving out the others keeps a solve valid while the output
+  /// folder fills up.
+  Records relevant_local(const SolveRequest& request) {
+    const fs::path file = notes() / "depended-on.json";
+    const Json known = recall(file);
+    Json depended_on = known;
+    std::set<std::string> reachable;
+    for (const std::string& text : request.specs) reachable.insert(lower(spec::name_of(text)));
+    for (const spec::Record& record : request.local) {
+      if (!depended_on.contains(record.name)) depended_on.set(record.name, mamba().is_depended_on(record.name));
+      if (depended_on[record.name] == Json(true)) reachable.insert(record.name);
+    }
+    if (depended_on != known) write_file(file, depended_on.dump());
+
+    for (std::size_t before = 0; before != reachable.size();) {
+      before = reachable.size();
+      for (const spec::Record& record : request.local) {
+        if (!reachable.contains(record.name)) continue;
+        for (const std::string& text : record.depends) reachable.insert(spec::name_of(text));
+      }
+    }
+    Records relevant = request.local;
+    std::erase_if(relevant, [&](const spec::Record& record) { return !reachable.contains(record.name); });
+    return relevant;
+  }
+
+  void download_missing(const Records& missing) {
+    const TemporaryFolder scratch(cache / "tmp");
+    std::vector<Mamba::Download> downloads;
+    std::uint64_t total = 0;
+    for (const spec::Record& record : missing) {
+      downloads.push_back({.url = record.url, .file = scratch / fs::path(record.file_name).filename()});
+      total += record.size;
+    }
+    const std::string what = count_of(missing.size(), "package");
+    reporter.detail(fmt::format("downloading {} ({})", what, human_size(total)));
+    mamba().download(downloads, [&](std::uint64_t done) { reporter.progress("downloading " + what, done, total); });
+    reporter.progress("unpacking " + what, 0, 0);
+    parallel_for(missing.size(), [&](std::size_t index) {
+      const fs::path unpacked = scratch / std::to_string(index);
+      const fs::path place = cache / "packages" / Mamba::unpacked_name(missing[index]);
+      verify(missing[index], downloads[index].file);
+      unpack(missing[index], downloads[index].file, unpacked);
+      remove_tree(place);
+      fs::create_directories(place.parent_path());
+      fs::rename(unpacked, place);
+    });
+  }
+
+  Channels channels;
+  fs::path cache;
+  Reporter& reporter;
+  std::unique_ptr<Mamba> library;
+  fs::path notes_folder;
+};
+
+Repository::Repository(Channels channels, fs::path cache, Reporter& reporter)
+    : state_(std::make_unique<State>(std::move(channels), std::move(cache), reporter)) {}
+
+Repository::~Repository() = default;
+
+Strings Repository::channel_urls() {
+  return state_->mamba().channel_urls();
+}
+
+Records Repository::solve(const SolveRequest& request) {
+  if (request.specs.empty()) return {};
+  SolveRequest narrowed = request;
+  narrowed.local = state_->relevant_local(request);
+  Json question = Json::Object{{"specs", request.specs}, {"virtual", request.virtual_packages}};
+  for (const spec::Record& record : narrowed.local) question.member("local").push_back(to_json(record));
+
+  const fs::path file = state_->notes() / (digest(question.dump()).substr(0, 32) + ".json");
+  Json answer = recall(file);
+  if (!answer.is_array()) {
+    state_->reporter.progress(fmt::format("solving the {} environment", request.purpose), 0, 0);
+    answer = Json::Array{};
+    for (const spec::Record& record : state_->mamba().solve(narrowed)) answer.push_back(to_json(record));
+    write_file(file, answer.dump());
+  }
+  Records records;
+  for (const Json& entry : answer.array()) {
+    const spec::Record record = spec::record_from_json(entry);
+    const auto local = std::ranges::find_if(narrowed.local, [&](const spec::Record& candidate) {
+      return candidate.stem() == record.stem() && candidate.sha256 == record.sha256;
+    });
+    records.push_back(local == narrowed.local.end() ? record : *local);
+  }
+  return records;
+}
+
+std::vector<fs::path> Repository::fetch(std::span<const spec::Record> records) {
+  std::vector<fs::path> folders(records.size());
+  const auto look = [&] {
+    Records missing;
+    for (std::size_t index = 0; index < records.size(); ++index) {
+      if (folders[index].empty()) folders[index] = state_->mamba().find_unpacked(records[index]).value_or("");
+      if (folders[index].empty()) missing.push_back(records[index]);
+    }
+    return missing;
+  };
+  if (look().empty()) return folders;
+  const FileLock lock(state_->cache / "packages/download.lock");
+  if (const Records missing = look(); !missing.empty()) state_->download_missing(missing);
+  if (const Records missing = look(); !missing.empty()) {
+    throw Failure(fmt::format("{} lacks files that it lists", missing.front().url));
+  }
+  return folders;
+}
+
+void Repository::install(const Records& records, const fs::path& prefix, const fs::path& seen_as, bool copy) {
+  fs::create_directories(prefix);
+  if (records.empty()) return;
+  // A local file may be replaced under its name at any time, so it is unpacked for this one use.
+  const TemporaryFolder unpacked(state_->cache / "tmp");
+  Records remote;
+  for (const spec::Record& record : records) {
+    if (const auto file = local_file(record)) {
+      unpack(record, *file, unpacked / Mamba::unpacked_name(record));
+    } else {
+      remote.push_back(record);
+    }
+  }
+  fetch(remote);
+  state_->reporter.progress("installing " + count_of(records.size(), "package"), 0, 0);
+  state_->mamba().link(records, prefix, seen_as, unpacked.path(), copy);
+}
+
+}  // namespace pkgbuild::env

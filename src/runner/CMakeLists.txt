@@ -1,0 +1,1 @@
+pkgbuild_module(runner USES base)

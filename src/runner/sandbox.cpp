@@ -1,0 +1,125 @@
+#include "local.hpp"
+#include "overlay.hpp"
+#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/installation.hpp"
+
+namespace pkgbuild::runner {
+namespace {
+
+/// Not root, so that tar does not try to restore owners, and the same for every caller, so that builds repeat.
+constexpr unsigned builder_id = 1000;
+
+void share_system(Strings& options, const Invocation& invocation) {
+  append(options, {"--ro-bind", "/usr", "/usr", "--proc", "/proc", "--dev", "/dev", "--dir", "/var/tmp"});
+  for (const fs::path folder : {"/bin", "/sbin", "/lib", "/lib32", "/lib64"}) {
+    if (fs::is_symlink(folder)) {
+      append(options, {"--symlink", fs::read_symlink(folder), folder});
+    } else {
+      append(options, {"--ro-bind-try", folder, folder});
+    }
+  }
+  Strings shared{"/etc/alternatives",      "/etc/ld.so.cache", "/etc/ld.so.conf",   "/etc/ld.so.conf.d",
+                 "/etc/nsswitch.conf",     "/etc/hosts",       "/etc/os-release",   "/etc/protocols",
+                 "/etc/services",          "/etc/ssl/certs",   "/etc/pki/ca-trust", "/etc/pki/tls/certs",
+                 "/sys/devices/system/cpu"};
+  if (invocation.network) shared.emplace_back("/etc/resolv.conf");
+  if (invocation.gpus) append(shared, {"/sys", "/opt/rocm"});
+  for (const std::string& path : shared) append(options, {"--ro-bind-try", path, path});
+
+  if (invocation.gpus) {
+    for (const auto& device : fs::directory_iterator("/dev")) {
+      const std::string name = device.path().filename();
+      if (name.starts_with("nvidia") || contains({"kfd", "dri", "dxg"}, name)) {
+        append(options, {"--dev-bind", device.path(), device.path()});
+      }
+    }
+  } else if (fs::is_directory("/usr/local")) {
+    // A toolkit or library that somebody installed there must not find its way into a package.
+    append(options, {"--tmpfs", "/usr/local"});
+  }
+}
+
+fs::path upper_folder(const Invocation& invocation, std::size_t mount) {
+  return invocation.scratch / fmt::format("upper-{}", mount);
+}
+
+void add_mounts(Strings& options, const Invocation& invocation) {
+  std::vector<Mount> mounts = invocation.mounts;
+  std::ranges::copy(account_files(invocation.scratch, builder_id, builder_id, value_or(invocation.environment, "HOME")),
+                    std::back_inserter(mounts));
+  for (std::size_t index = 0; index < mounts.size(); ++index) {
+    const Mount& mount = mounts[index];
+    if (mount.access == Mount::Access::read_only || mount.access == Mount::Access::read_write) {
+      append(options, {mount.access == Mount::Access::read_only ? "--ro-bind" : "--bind", mount.source, mount.target});
+      continue;
+    }
+    const fs::path work = invocation.scratch / fmt::format("work-{}", index);
+    fs::create_directories(work);
+    fs::create_directories(upper_folder(invocation, index));
+    append(options, {"--overlay-src", mount.source, "--overlay", upper_folder(invocation, index), work, mount.target});
+  }
+}
+
+class SandboxRunner final : public Runner {
+ public:
+  /// Tries an overlay first: they need Linux 5.11, and a filesystem that is neither NFS nor an overlay itself.
+  explicit SandboxRunner(const fs::path& scratch) : program_(helper_program("bwrap")) {
+    has_overlays_ = !fault_with(Mount::Access::guarded, scratch);
+    if (has_overlays_) return;
+    if (const auto fault = fault_with(Mount::Access::read_write, scratch)) {
+      throw Failure("the sandbox cannot start: " + *fault,
+                    "allow unprivileged user namespaces, or use --runner docker or --runner host");
+    }
+  }
+
+  [[nodiscard]] std::string_view name() const override { return "sandbox"; }
+  [[nodiscard]] bool isolated() const override { return true; }
+  [[nodiscard]] bool has_overlays() const override { return has_overlays_; }
+  [[nodiscard]] System system() const override { return local_system("/usr/bin:/bin:/usr/sbin:/sbin"); }
+
+  [[nodiscard]] Outcome run(const Invocation& invocation) const override {
+    const std::string id = std::to_string(builder_id);
+    Strings options{program_, "--unshare-all", "--unshare-user", "--die-with-parent", "--uid", id, "--gid", id};
+    append(options, {"--hostname", "localhost", "--chdir", invocation.folder.empty() ? "/" : invocation.folder});
+    if (invocation.network) options.emplace_back("--share-net");
+    share_system(options, invocation);
+    add_mounts(options, invocation);
+    options.emplace_back("--");
+    append(options, invocation.arguments);
+
+    // Variables are inherited, not passed as options, which any user of the machine could read.
+    Command command = command_for(invocation, std::move(options));
+    command.environment = invocation.environment;
+    const Outcome outcome = run_locally(command);
+    for (std::size_t index = 0; index < invocation.mounts.size(); ++index) {
+      const Mount& mount = invocation.mounts[index];
+      if (mount.access == Mount::Access::guarded) merge_overlay(upper_folder(invocation, index), mount.source);
+    }
+    return outcome;
+  }
+
+ private:
+  [[nodiscard]] std::optional<std::string> fault_with(Mount::Access access, const fs::path& scratch) const {
+    const TemporaryFolder folder(scratch);
+    fs::create_directories(folder / "lower/old");
+    std::string output;
+    const Outcome outcome = run({.arguments = {"/bin/sh", "-c", "rmdir /trial/old && mkdir /trial/old"},
+                                 .environment = {{"PATH", system().path}},
+                                 .mounts = {{.source = folder / "lower", .target = "/trial", .access = access}},
+                                 .on_output = [&](std::string_view bytes) { output += bytes; },
+                                 .scratch = folder.path()});
+    if (outcome.status == 0) return std::nullopt;
+    return std::string(trim(output));
+  }
+
+  std::string program_;
+  bool has_overlays_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_sandbox_runner(const fs::path& scratch) {
+  return std::make_unique<SandboxRunner>(scratch);
+}
+
+}  // namespace pkgbuild::runner

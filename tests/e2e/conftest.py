@@ -1,0 +1,7 @@
+import pytest
+from harness import Pkgbuild
+
+
+@pytest.fixture
+def pkgbuild(tmp_path):
+    return Pkgbuild(tmp_path)
