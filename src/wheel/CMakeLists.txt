@@ -1,1 +1,1 @@
-pkgbuild_module(wheel USES base spec yaml binary archive)
+pkgbuild_module(wheel USES base spec yaml binary archive audit)

@@ -200,6 +200,7 @@ class Planner {
     if (is_driver_library(links.soname)) refuse_driver(links.soname);
     const fs::path path = libraries_folder() / new_name;
     outcome_.bundled[name] = path;
+    outcome_.originals.push_back(source);
     binaries_.push_back({.path = path, .source = source, .before = links, .after = {.soname = new_name}});
   }
 

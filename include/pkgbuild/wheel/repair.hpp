@@ -49,6 +49,8 @@ struct RepairOptions {
 struct Repaired {
   /// Paths in the wheel, by the name that the library had.
   StringMap bundled;
+  /// The files that they are copies of.
+  std::vector<fs::path> originals;
   /// Needed libraries that torch or NVIDIA's wheels provide.
   Strings from_wheels;
   /// Needed libraries that no policy promises and the user's system must provide.

@@ -1,0 +1,129 @@
+#include "pkgbuild/wheel/repair.hpp"
+
+#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/cli/wheel_flags.hpp"
+#include "pkgbuild/spec/pep440.hpp"
+#include "pkgbuild/wheel/audit.hpp"
+#include "pkgbuild/wheel/label.hpp"
+#include "pkgbuild/wheel/write.hpp"
+
+namespace pkgbuild::cli {
+namespace {
+
+/// The audit tells copied device code from compiled by the libraries that a folder held before it.
+fs::path gather(const std::vector<fs::path>& libraries, const fs::path& folder) {
+  for (std::size_t i = 0; i < libraries.size(); ++i) {
+    const fs::path copy = folder / std::to_string(i) / libraries[i].filename();
+    fs::create_directories(copy.parent_path());
+    std::error_code other_filesystem;
+    fs::create_hard_link(libraries[i], copy, other_filesystem);
+    if (other_filesystem) copy_entry(libraries[i], copy);
+  }
+  return folder;
+}
+
+class Repair : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.option("WHEEL", wheels_, "WHEEL", "Wheels as a back end left them");
+    arguments.option("-w,--wheel-dir", folder_, "DIR", "Where the repaired wheels go (default: wheelhouse)");
+    arguments.option("-L,--library-path", library_path_, "DIR", "Searched for libraries before LD_LIBRARY_PATH");
+    arguments.option("--cuda", cuda_, "VERSION", "The CUDA version that built the wheels, for the label and the audit");
+    arguments.option("--rocm", rocm_, "VERSION", "The same for ROCm");
+    arguments.option("--torch", torch_, "VERSION", "The exact version of torch that they were built against");
+    arguments.option("--waive", waivers_, "CHECK[:FILES]", "A finding of the audit to let pass");
+    flags_.declare_repair(arguments);
+  }
+
+  int run(const Context& context) override {
+    audit::validate_waivers(waivers_);
+    const std::optional<variant::Target> target = select_target(context);
+    const wheel::RepairOptions options = repair_options(context, target);
+    Json results = Json::Array();
+    for (const std::string& file : wheels_) {
+      const Json result = repair(file, options, target, context);
+      if (!context.json) context.print(result["file"].string());
+      results.push_back(result);
+    }
+    if (context.json) context.print_json(results);
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] std::optional<variant::Target> select_target(const Context& context) const {
+    if (!cuda_.empty() && !rocm_.empty()) throw InputError("a wheel is for --cuda or for --rocm, not for both");
+    if (cuda_.empty() && rocm_.empty()) return std::nullopt;
+    return variant::select_target(cuda_.empty() ? variant::Backend::rocm : variant::Backend::cuda, cuda_ + rocm_, "",
+                                  {context.config_folder() / "configs"});
+  }
+
+  [[nodiscard]] wheel::RepairOptions repair_options(const Context& context,
+                                                    const std::optional<variant::Target>& target) const {
+    Strings folders = library_path_;
+    append(folders, words(value_or(context.environment, "LD_LIBRARY_PATH"), ":"));
+    const build::WheelOptions flags = flags_.options();
+    wheel::RepairOptions options{.search = wheel::search_this_machine({folders.begin(), folders.end()}),
+                                 .bundle = flags.bundle,
+                                 .exclude = flags.exclude,
+                                 .cuda_runtime = wheel::parse_cuda_runtime(flags.cuda_runtime),
+                                 .cuda_version = cuda_.empty() ? "" : target->toolchain.version,
+                                 .torch_version = torch_.empty() ? "" : spec::normalize_python_version(torch_),
+                                 .manylinux = flags.manylinux};
+    if (target) append(options.exclude, target->toolchain.system_libraries);
+    if (flags.strip) {
+      const auto strip = find_program("strip", value_or(context.environment, "PATH"));
+      if (!strip) throw Failure("--strip needs the program strip on PATH", "install binutils");
+      options.strip = *strip;
+    }
+    return options;
+  }
+
+  [[nodiscard]] Json repair(const fs::path& file, const wheel::RepairOptions& options,
+                            const std::optional<variant::Target>& target, const Context& context) const {
+    const TemporaryFolder scratch;
+    wheel::Unpacked unpacked = wheel::unpack(file, scratch / "wheel");
+    const wheel::Repaired repaired = wheel::repair(unpacked, options, context.reporter);
+    if (flags_.options().local_version.value_or(true)) {
+      const wheel::Label label{.toolkit = target ? variant::local_version(target->toolchain) : "",
+                               .torch = repaired.links_torch ? options.torch_version : ""};
+      unpacked.metadata.set("Version", {wheel::with_label(unpacked.name().version, label)});
+      wheel::save(unpacked);
+    }
+
+    const audit::BuildSubject subject{.target = target,
+                                      .host_prefix = gather(repaired.originals, scratch / "originals"),
+                                      .system_libraries = repaired.from_system,
+                                      .waivers = waivers_,
+                                      .started = std::chrono::system_clock::now()};
+    const audit::BuildVerdict verdict = wheel::audit_wheel(unpacked, subject, context.reporter);
+    if (!verdict.summary.empty()) context.reporter.info(verdict.summary);
+
+    const fs::path result = fs::path(folder_) / unpacked.name().file_name();
+    const auto epoch = parse_integer(value_or(context.environment, "SOURCE_DATE_EPOCH"));
+    wheel::write(unpacked.root, result, {.timestamp = epoch.value_or(0)});
+    return Json::Object{{"file", result.string()},
+                        {"bundled", repaired.bundled},
+                        {"from_wheels", repaired.from_wheels},
+                        {"from_system", repaired.from_system},
+                        {"requirements", repaired.requirements},
+                        {"audit", verdict.report}};
+  }
+
+  Strings wheels_;
+  std::string folder_ = "wheelhouse";
+  Strings library_path_;
+  std::string cuda_;
+  std::string rocm_;
+  std::string torch_;
+  Strings waivers_;
+  WheelFlags flags_;
+};
+
+const bool registered =
+    register_command<Repair>({.name = "repair",
+                              .summary = "Bundles a wheel's libraries, tags it for manylinux and audits it",
+                              .example = "pkgbuild repair --cuda 12.6 dist/*-linux_x86_64.whl"});
+
+}  // namespace
+}  // namespace pkgbuild::cli
