@@ -84,7 +84,7 @@ def build_with_peer(recipe: Path, folder: Path, options: argparse.Namespace) -> 
         if recipe.name == "meta.yaml":
             command = ["conda-build", str(recipe.parent), "--override-channels", "--no-anaconda-upload"]
             command += ["--croot", f"{scratch}/root", "--output-folder", str(output), "--package-format", "1"]
-            command += ["--no-test"]
+            command += ["--no-test", "--cache-dir", str(options.work / "sources")]
         else:
             command = ["rattler-build", "build", "--recipe", str(recipe), "--output-dir", str(output)]
             command += ["--package-format", "tar-bz2", "--test", "skip", "--experimental"]

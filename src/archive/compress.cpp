@@ -20,7 +20,7 @@ constexpr int min_window_log = 17;
 
 /// Each thread holds a job's input and output, and its tables. With these two, memory stays bounded on any machine.
 constexpr int job_size = 8 << 20;
-constexpr unsigned max_zstd_threads = 12;
+constexpr unsigned max_zstd_threads = 10;
 
 unsigned thread_count(const Compression& compression) {
   return compression.threads != 0 ? compression.threads : machine_resources().cores;

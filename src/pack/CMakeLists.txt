@@ -1,1 +1,1 @@
-pkgbuild_module(pack USES archive base payload source spec)
+pkgbuild_module(pack USES archive base payload recipe source spec)
