@@ -151,4 +151,10 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+std::string shown_path(const fs::path& path) {
+  std::error_code gone;
+  const fs::path here = fs::current_path(gone);
+  return !gone && is_inside(path, here) ? path.lexically_relative(here) : path;
+}
+
 }  // namespace pkgbuild

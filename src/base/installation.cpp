@@ -1,13 +1,32 @@
 #include "pkgbuild/base/installation.hpp"
 
+#include <link.h>
 #include <unistd.h>
 
+#include <span>
+
 #include "build_facts.hpp"
+#include "pkgbuild/base/digest.hpp"
 
 namespace pkgbuild {
 
 std::string_view version() {
   return PKGBUILD_VERSION;
+}
+
+std::string build_id() {
+  std::string notes;
+  const auto read_notes = [](dl_phdr_info* program, std::size_t /*size*/, void* text) {
+    for (const auto& segment : std::span(program->dlpi_phdr, program->dlpi_phnum)) {
+      if (segment.p_type != PT_NOTE) continue;
+      // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
+      const auto* start = reinterpret_cast<const char*>(program->dlpi_addr + segment.p_vaddr);
+      static_cast<std::string*>(text)->append(start, segment.p_memsz);
+    }
+    return 1;  // The program comes first, and its libraries are not wanted.
+  };
+  dl_iterate_phdr(read_notes, &notes);
+  return digest(notes).substr(0, 16);
 }
 
 const fs::path& own_executable() {

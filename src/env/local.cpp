@@ -25,8 +25,8 @@ Records local_records(const fs::path& channel_folder) {
       for (const auto& [name, index] : repodata[section].object()) {
         if (!fs::exists(folder / name)) continue;
         spec::Record record = local_record(index, folder / name);
-        spec::Record& kept = newest[record.stem()];
-        if (record.timestamp >= kept.timestamp) kept = std::move(record);
+        const auto kept = local_file(newest[record.stem()]);
+        if (!kept || fs::last_write_time(folder / name) >= fs::last_write_time(*kept)) newest[record.stem()] = record;
       }
     }
   }

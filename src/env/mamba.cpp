@@ -292,6 +292,10 @@ bool Mamba::is_depended_on(const std::string& name) {
   return found;
 }
 
+bool Mamba::has_match(const std::string& match_spec) {
+  return state_->loaded_database().has_package(parse_spec(match_spec));
+}
+
 Records Mamba::solve(const SolveRequest& request) {
   libsolv::Database& database = state_->loaded_database();
   const TemporaryRepo local{database, database.add_repo_from_packages(to_packages(request.local), "local")};

@@ -122,6 +122,11 @@ Strings Repository::channel_urls() {
   return state_->mamba().channel_urls();
 }
 
+bool Repository::has(const spec::Record& record) {
+  state_->notes();
+  return state_->mamba().has_match(fmt::format("{} =={} {}", record.name, record.version, record.build));
+}
+
 Records Repository::solve(const SolveRequest& request) {
   if (request.specs.empty()) return {};
   SolveRequest narrowed = request;

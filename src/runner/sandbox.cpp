@@ -67,7 +67,7 @@ class SandboxRunner final : public Runner {
     has_overlays_ = !fault_with(Mount::Access::guarded, scratch);
     if (has_overlays_) return;
     if (const auto fault = fault_with(Mount::Access::read_write, scratch)) {
-      throw Failure("the sandbox cannot start: " + *fault,
+      throw SandboxUnavailable("the sandbox cannot start: " + *fault,
                     "allow unprivileged user namespaces, or use --runner docker or --runner host");
     }
   }

@@ -44,4 +44,7 @@ void copy_tree(const fs::path& from, const fs::path& to, const CopyOptions& opti
 /// Whether `path` is `folder` or below it, by their text alone.
 bool is_inside(const fs::path& path, const fs::path& folder);
 
+/// For messages: relative if it is below the current folder.
+std::string shown_path(const fs::path& path);
+
 }  // namespace pkgbuild

@@ -6,6 +6,8 @@
 namespace pkgbuild {
 
 std::string_view version();
+/// The linker's digest of this very program.
+std::string build_id();
 const fs::path& own_executable();
 
 /// Holds the repository's `configs`, `docker` and `share` folders.

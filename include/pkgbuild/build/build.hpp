@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/base/machine.hpp"
 #include "pkgbuild/build/wheel_options.hpp"
 #include "pkgbuild/plan/plan.hpp"
 #include "pkgbuild/runner/image.hpp"
@@ -49,6 +50,10 @@ struct Options {
   fs::path cache;
   /// Neither reads nor writes cached results or compiler output.
   bool no_cache = false;
+  /// Says which input kept a cached result from being used.
+  bool explain = false;
+  /// Folders that are no part of any source or recipe, beside the output folder and the cache.
+  std::vector<fs::path> ignored;
   net::Settings network_settings;
   /// The caller's.
   Environment environment;
@@ -96,6 +101,15 @@ struct Result {
 };
 Json to_json(const Result& result);
 Result result_from_json(const Json& json);
+
+/// How many compilers may run at once: a GPU compiler takes about 4 GB, and others about 1.
+unsigned compile_jobs(const Resources& resources, bool for_gpu);
+/// Throws InputError unless a shell would take `name` for a variable's.
+void check_variable_name(const std::string& name);
+/// Throws InputError if the job is for another platform than this machine's.
+void require_buildable(const recipe::Job& job);
+/// Its first output's "name-version-build", before the solve.
+std::string title_of(const recipe::Job& job);
 
 /// Builds, audits, packs and tests each job, and adds what passed to the output folder. A failed job holds back only
 /// those that need it. One result for each node. One thread of a process may build at a time.

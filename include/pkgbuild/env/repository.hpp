@@ -42,6 +42,9 @@ class Repository {
   /// In the order of installation. Remembered while the repodata is unchanged. Throws Failure with an explanation.
   Records solve(const SolveRequest& request);
 
+  /// Whether a channel has a package of this name, version and build.
+  bool has(const spec::Record& record);
+
   /// Without credentials.
   Strings channel_urls();
 

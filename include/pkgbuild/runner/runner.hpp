@@ -71,7 +71,12 @@ class Runner {
   }
 };
 
-/// bubblewrap over this machine's /usr. Throws Failure where user namespaces are forbidden.
+class SandboxUnavailable : public Failure {
+ public:
+  using Failure::Failure;
+};
+
+/// bubblewrap over this machine's /usr. Throws SandboxUnavailable where user namespaces are forbidden.
 std::unique_ptr<Runner> make_sandbox_runner(const fs::path& scratch);
 std::unique_ptr<Runner> make_docker_runner(Engine engine, Image image);
 /// Promises no isolation.

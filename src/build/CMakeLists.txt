@@ -1,0 +1,2 @@
+pkgbuild_module(build USES archive audit base cache channel env net pack payload plan recipe runner source spec variant
+                          wheel)

@@ -1,0 +1,107 @@
+#include "pkgbuild/build/build.hpp"
+
+#include <algorithm>
+
+#include "job.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/interrupt.hpp"
+#include "results.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+std::string debug_command(const plan::Plan& plan, const recipe::Job& job, const Options& options) {
+  Strings command{"pkgbuild", "debug"};
+  append(command, options.selection);
+  if (plan.size() > 1) append(command, {"--output-id", title_of(job)});
+  command.push_back(shown_path(job.recipe_file));
+  return redact(shell_join(command));
+}
+
+void report_success(const Result& result, Reporter& reporter) {
+  for (const std::string& line : result.skipped_tests) reporter.info("  skipped: " + line);
+  double total = 0;
+  Strings parts;
+  for (const Phase& phase : result.phases) {
+    total += phase.seconds;
+    if (phase.seconds >= 0.1) parts.push_back(fmt::format("{} {:.1f}", phase.name, phase.seconds));
+  }
+  if (result.status == Result::Status::skipped) {
+    reporter.info(fmt::format("Skipped {}: it exists", result.title));
+  } else if (result.status == Result::Status::cached) {
+    reporter.info(fmt::format("Restored {} from the cache in {}", result.title, human_duration(total)));
+  } else {
+    const std::string breakdown = parts.empty() ? "" : fmt::format(" ({})", join(parts, ", "));
+    reporter.info(fmt::format("Built {} in {}{}", result.title, human_duration(total), breakdown));
+  }
+}
+
+Result attempt(Services& services, const plan::Plan& plan, const recipe::Job& job) {
+  Result result{.title = title_of(job)};
+  Log log(services.reporter(), services.options().log_folder / (result.title + ".log"));
+  try {
+    run_job(services, job, log, result);
+    // A job that did no work leaves the log of the one that did.
+    report_success(result, log.file().empty() ? services.reporter() : log);
+  } catch (const std::exception& error) {
+    check_interrupt();
+    result.status = Result::Status::failed;
+    result.error = describe(error);
+    result.bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+    result.passing_fault = dynamic_cast<const net::PassingFault*>(&error) != nullptr;
+    std::string message = plan.size() > 1 ? fmt::format("{}: {}", result.title, result.error) : result.error;
+    if (!log.file().empty() && !result.bad_input) {
+      message += fmt::format("\n  log: {}\n  reopen: {}", shown_path(log.file()), debug_command(plan, job, services.options()));
+    }
+    log.error(message);
+  }
+  result.log = log.file();
+  return result;
+}
+
+}  // namespace
+
+std::string title_of(const recipe::Job& job) {
+  const recipe::Output& output = job.outputs.front();
+  return fmt::format("{}-{}-{}", output.name, output.version, output.build_string);
+}
+
+void require_buildable(const recipe::Job& job) {
+  if (job.target_platform == spec::native_subdir() || job.target_platform == "noarch") return;
+  const std::string& platform = job.target_platform;
+  std::string builder = "a " + platform + " builder";
+  if (platform.starts_with("win-")) builder = "a Windows builder";
+  if (platform.starts_with("osx-")) builder = "a macOS builder";
+  throw InputError({.file = job.recipe_file},
+                   fmt::format("a package for {} needs {}, and this machine is {}", platform, builder, spec::native_subdir()),
+                   "pkgbuild render works for any platform, and audit, index and upload take packages built elsewhere");
+}
+
+std::vector<Result> build(const plan::Plan& plan, const Options& options, Reporter& reporter) {
+  for (const plan::Node& node : plan) require_buildable(node.job);
+  for (const auto& [name, value] : options.variables) check_variable_name(name);
+  Services services(options, reporter);
+  std::vector<Result> results;
+  for (const plan::Node& node : plan) {
+    const auto obstacle = std::ranges::find_if(node.needs, [&](std::size_t index) { return !results[index].error.empty(); });
+    if (obstacle == node.needs.end()) {
+      results.push_back(attempt(services, plan, node.job));
+      continue;
+    }
+    const std::string cause = fmt::format("it needs {}, which was not built", results[*obstacle].title);
+    results.push_back({.title = title_of(node.job), .status = Result::Status::blocked, .error = cause});
+    reporter.info(fmt::format("Held back {}: {}", results.back().title, cause));
+  }
+  return results;
+}
+
+std::string input_key(const recipe::Job& job, const Options& options, Reporter& reporter) {
+  require_buildable(job);
+  Services services(options, reporter);
+  Log log(reporter, {});
+  Workshop workshop(services, purpose_of(job), log);
+  const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
+  return result_key(workshop, lock_job(workshop, job), sources).digest();
+}
+
+}  // namespace pkgbuild::build

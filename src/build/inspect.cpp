@@ -1,0 +1,121 @@
+#include "pkgbuild/build/inspect.hpp"
+
+#include <algorithm>
+
+#include "package_tests.hpp"
+#include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "step.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+/// The toolkit that a package was built with: from its lock, or for another tool's package, from its dependencies.
+Purpose purpose_of_package(const fs::path& file, const std::vector<fs::path>& config_folders) {
+  const std::string lock_path = fmt::format("info/{}", lock_file);
+  const StringMap info = archive::read_info(file, {"info/index.json", lock_path});
+  const Json index = Json::parse(value_or(info, "info/index.json", "{}"), file.string());
+  const std::string subdir = index["subdir"].string_or("noarch");
+  if (subdir != "noarch" && subdir != spec::native_subdir()) {
+    throw InputError({.file = file}, fmt::format("is for {}, and this machine is {}", subdir, spec::native_subdir()));
+  }
+  Purpose purpose{.needs_toolkit = false};
+  static const Regex cuda_floor(R"(^(?:cuda-version|cudatoolkit|__cuda) *[>=]*(\d+(?:\.\d+)?))");
+  for (const std::string& depend : index["depends"].strings()) {
+    if (const auto found = cuda_floor.search(depend)) purpose.cuda_version = std::max(purpose.cuda_version, (*found)[1]);
+  }
+  const Json target = Json::parse(value_or(info, lock_path, "{}"), file.string())["target"];
+  for (const variant::Toolchain& toolchain : variant::list_toolchains(config_folders)) {
+    if (Json(variant::backend_name(toolchain.backend)) != target["backend"] || Json(toolchain.version) != target["version"]) continue;
+    purpose.target = {.toolchain = toolchain, .architectures = target["architectures"].strings()};
+    // ROCm's libraries come from the system, so here from the image. CUDA's come from conda.
+    purpose.needs_toolkit = toolchain.backend == variant::Backend::rocm;
+  }
+  return purpose;
+}
+
+std::string run_python(const Options& options, Reporter& reporter, const std::string& program, const fs::path& sources) {
+  Services services(options, reporter);
+  Log log(reporter, {});
+  Workshop workshop(services, {}, log);
+  const Prefix python = workshop.install(workshop.solve("setup.py", {"python", "setuptools"}), Workshop::Use::tools);
+  const Place work = workshop.new_place("work");
+  source::lay_out({{.origin = source::PathSource{.path = sources}}}, work.folder, fetch_options(options), log);
+  const Place answer = workshop.new_place("answer");
+  write_file(answer.folder / "program.py", program);
+  workshop.run({.title = "reading setup.py",
+                .script = {.text = shell_join({"python", answer.seen_as / "program.py", answer.seen_as / "answer"})},
+                .prefixes = {python},
+                .mounts = {work.mount(), answer.mount()},
+                .folder = work.seen_as});
+  return read_file(answer.folder / "answer");
+}
+
+}  // namespace
+
+std::vector<SolvedOutput> solve(const plan::Plan& plan, const Options& options, Reporter& reporter) {
+  Services services(options, reporter);
+  Log log(reporter, {});
+  std::vector<SolvedOutput> outputs;
+  std::vector<recipe::Metadata> earlier;
+  for (const plan::Node& node : plan) {
+    require_buildable(node.job);
+    Purpose purpose = purpose_of(node.job);
+    purpose.needs_toolkit = false;
+    Workshop workshop(services, purpose, log);
+    LockedJob locked = lock_job(workshop, node.job, earlier);
+    for (std::size_t index = 0; index < locked.outputs.size(); ++index) {
+      earlier.push_back(locked.outputs[index].metadata);
+      if (node.job.outputs[index].repeated) continue;
+      outputs.push_back({std::move(locked.outputs[index].metadata), std::move(locked.outputs[index].solution)});
+    }
+  }
+  return outputs;
+}
+
+int open_shell(const recipe::Job& job, const Options& options, Reporter& reporter) {
+  require_buildable(job);
+  Services services(options, reporter);
+  Log log(reporter, {});
+  Workshop workshop(services, purpose_of(job), log);
+  const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
+  const LockedJob locked = lock_job(workshop, job);
+  const Bench bench = lay_out(workshop, locked, sources);
+  ReadyStep step = job.shared && job.shared->script ? prepare_shared_step(bench) : prepare_output_step(bench, 0);
+  step.launch.interactive = true;
+  step.launch.gpus = options.gpus;
+  step.launch.preamble += "PS1='(pkgbuild) \\w\\$ '\n";
+  reporter.info(fmt::format("A shell for {}, in $SRC_DIR. Run the script with: {} \"$BUILD_SCRIPT\"", step.launch.title,
+                            step.launch.script.interpreter == "bash" ? "bash -e" : step.launch.script.interpreter));
+  reporter.info("Everything here is removed when the shell ends.");
+  return workshop.try_run(step.launch).status;
+}
+
+TestReport test_package(const fs::path& file, const Options& options, const std::vector<fs::path>& config_folders,
+                     Reporter& reporter) {
+  if (!fs::is_regular_file(file)) throw InputError({.file = file}, "no such file");
+  const auto format = archive::package_format(file);
+  if (!format || format == archive::Format::wheel) {
+    throw InputError({.file = file}, "is not a .tar.bz2 or .conda package, the kinds that carry their tests");
+  }
+  // Its siblings and dependencies are likely to lie beside it.
+  Options beside = options;
+  if (const fs::path folder = fs::absolute(file).parent_path(); fs::exists(folder / "repodata.json")) {
+    beside.output_folder = folder.parent_path();
+  }
+  Services services(beside, reporter);
+  Log log(reporter, {});
+  Workshop workshop(services, purpose_of_package(file, config_folders), log);
+  return test_conda_package(workshop, fs::absolute(file), {});
+}
+
+recipe::RenderOptions with_build_services(recipe::RenderOptions render, const Options& options, Reporter& reporter) {
+  render.fetch = fetch_options(options);
+  render.run_python = [options, &reporter](const std::string& program, const fs::path& folder) {
+    return run_python(options, reporter, program, folder);
+  };
+  return render;
+}
+
+}  // namespace pkgbuild::build

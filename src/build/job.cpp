@@ -1,0 +1,131 @@
+#include "job.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "make.hpp"
+#include "package_tests.hpp"
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/channel/local.hpp"
+#include "results.hpp"
+#include "variables.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+bool is_wheel(const Artifact& artifact) { return archive::package_format(artifact.file) == archive::Format::wheel; }
+
+/// One file for each conda package, since its formats hold the same.
+std::vector<Artifact> distinct_conda_packages(const std::vector<Artifact>& artifacts) {
+  std::vector<Artifact> packages;
+  std::set<Strings> seen;
+  for (const Artifact& artifact : artifacts) {
+    if (!is_wheel(artifact) && seen.insert({artifact.name, artifact.version, artifact.build}).second) packages.push_back(artifact);
+  }
+  return packages;
+}
+
+/// Whether the output folder or a channel has every package of the job, whatever is inside.
+bool already_exists(Workshop& workshop, const LockedJob& locked) {
+  const std::vector<archive::Format> formats = formats_of(locked.job, workshop.options());
+  if (std::ranges::contains(formats, archive::Format::wheel)) return false;
+  return std::ranges::all_of(locked.outputs, [&](const LockedOutput& output) {
+    const spec::Record& record = output.metadata.record;
+    const auto is_in_folder = [&](archive::Format format) {
+      return fs::exists(workshop.options().output_folder / record.subdir / (record.stem() + std::string(extension(format))));
+    };
+    return std::ranges::all_of(formats, is_in_folder) || workshop.repository().has(record);
+  });
+}
+
+Strings run_tests(Workshop& workshop, const LockedJob& locked, const std::vector<Artifact>& artifacts) {
+  const std::vector<Artifact> packages = distinct_conda_packages(artifacts);
+  const auto index_of = [&](const Artifact& package) {
+    const auto is_it = [&](const LockedOutput& output) {
+      return output.metadata.record.name == package.name && output.metadata.record.build == package.build;
+    };
+    const auto found = std::ranges::find_if(locked.outputs, is_it);
+    // A Python project learns its version, and so its build string, only while it builds.
+    return found == locked.outputs.end() ? 0 : found - locked.outputs.begin();
+  };
+  for (const Artifact& package : packages) offer_file(workshop, package.file);
+
+  Strings skipped;
+  for (const Artifact& package : packages) {
+    const recipe::Output& output = locked.job.outputs.at(index_of(package));
+    if (output.tests.empty()) continue;
+    TestSettings settings{.variables = passed_variables(output.step, workshop.options().environment), .network = locked.job.network};
+    for (const std::string& name : output.step.secret_variables) workshop.log().hide(value_or(settings.variables, name));
+    settings.variables.insert(output.variant.begin(), output.variant.end());
+    append(skipped, test_conda_package(workshop, package.file, settings).skipped);
+  }
+  return skipped;
+}
+
+Strings run_checks(Workshop& workshop, const recipe::Job& job, const std::vector<Artifact>& artifacts) {
+  // One environment cannot hold two variants of a package.
+  std::set<std::string> names;
+  std::vector<fs::path> packages;
+  for (const Artifact& package : distinct_conda_packages(artifacts)) {
+    if (names.insert(package.name).second) packages.push_back(package.file);
+  }
+  Strings skipped;
+  for (const Check& check : workshop.options().checks) {
+    append(skipped, run_check(workshop, check, packages, job.recipe_file.parent_path()));
+  }
+  return skipped;
+}
+
+void deliver(Workshop& workshop, std::vector<Artifact> artifacts, Result& result) {
+  std::vector<fs::path> files;
+  for (const Artifact& artifact : artifacts) files.push_back(artifact.file);
+  files = channel::add_to_folder(workshop.options().output_folder, files, workshop.log());
+  for (std::size_t index = 0; index < files.size(); ++index) artifacts[index].file = files[index];
+  result.artifacts = std::move(artifacts);
+}
+
+}  // namespace
+
+void run_job(Services& services, const recipe::Job& job, Log& log, Result& result) {
+  const Options& options = services.options();
+  PhaseClock clock(result.phases);
+  Workshop workshop(services, purpose_of(job), log);
+  std::ignore = workshop.toolkit();
+  const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
+  clock.finished("sources");
+  const LockedJob locked = lock_job(workshop, job);
+  result.title = locked.outputs.front().metadata.record.stem();
+  const cache::Key key = result_key(workshop, locked, sources);
+  clock.finished("solve");
+  if (options.skip_existing && already_exists(workshop, locked)) {
+    result.status = Result::Status::skipped;
+    return;
+  }
+
+  bool was_made = false;
+  const auto make = [&](const fs::path& folder) {
+    was_made = true;
+    log.info(fmt::format("Building {} ({})", result.title, workshop.runner().name()));
+    return make_packages(workshop, locked, sources, folder, clock);
+  };
+  std::optional<StoredResult> stored = options.no_cache ? std::nullopt : StoredResult::find(options, key);
+  if (!stored && !options.no_cache) {
+    const std::string causes = fmt::format("{} is not cached: {}", result.title, join(explain_miss(options, job, key), "; "));
+    if (options.explain) log.info(causes);
+    stored = StoredResult::obtain(options, key, make);
+  }
+  const std::vector<Artifact> artifacts = stored ? stored->artifacts() : make(workshop.new_folder("packages"));
+
+  if (options.test) {
+    const auto earlier = stored ? stored->passed_tests(options.gpus) : std::nullopt;
+    result.skipped_tests = earlier ? *earlier : run_tests(workshop, locked, artifacts);
+    if (stored && !earlier) stored->mark_tests_passed(options.gpus, result.skipped_tests);
+  }
+  append(result.skipped_tests, run_checks(workshop, job, artifacts));
+  clock.finished("test");
+  deliver(workshop, artifacts, result);
+  clock.finished("index");
+  result.status = was_made ? Result::Status::built : Result::Status::cached;
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,124 @@
+#include <algorithm>
+
+#include "pkgbuild/base/escape.hpp"
+#include "workshop.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+constexpr int killed_status = 137;
+
+/// What `conda activate --stack` does.
+std::string activation(const Prefix& prefix) {
+  const std::string path = shell_quote(prefix.seen_as.string());
+  std::string text = fmt::format("export CONDA_PREFIX={0} CONDA_DEFAULT_ENV={0} PATH={0}/bin:\"$PATH\"\n", path);
+  const auto files_in = [&](std::string_view folder, std::string_view extension) {
+    Strings names = fs::is_directory(prefix.folder / folder) ? list_files(prefix.folder / folder) : Strings();
+    std::erase_if(names, [&](const std::string& name) { return !name.ends_with(extension) || name.contains('/'); });
+    for (std::string& name : names) name = fmt::format("{}/{}", folder, name);
+    return names;
+  };
+  for (const std::string& file : files_in("etc/conda/env_vars.d", ".json")) {
+    for (const auto& [name, value] : Json::load(prefix.folder / file).string_map()) {
+      text += fmt::format("export {}\n", shell_quote(name + "=" + value));
+    }
+  }
+  for (const std::string& file : files_in("etc/conda/activate.d", ".sh")) {
+    text += fmt::format(". {}/{}\n", path, shell_quote(file));
+  }
+  return text;
+}
+
+/// Prepares the shell. Activation scripts are written for one that goes on after a failed command.
+std::string setup_script(const Launch& launch) {
+  std::string text;
+  for (const Prefix& prefix : launch.prefixes) text += activation(prefix);
+  // Their values come through the environment, so that they are in no file of ours.
+  for (const auto& [name, value] : launch.final_variables) {
+    text += fmt::format("export {0}=\"$PKGBUILD_FINAL_{0}\"; unset PKGBUILD_FINAL_{0}\n", name);
+  }
+  text += launch.preamble + "\n";
+  const std::string& folder = launch.script.folder;
+  if (folder.empty()) return text;
+  const std::string_view prefix = "$PREFIX";
+  const std::string path = folder.starts_with(prefix) ? "\"$PREFIX\"/" + shell_quote(folder.substr(prefix.size())) : shell_quote(folder);
+  return text + fmt::format("mkdir -p -- {0} && cd -- {0} || exit\n", path);
+}
+
+std::string script_name(const recipe::Script& script) {
+  const StringMap extensions{{"bash", ".sh"}, {"python", ".py"}, {"perl", ".pl"}, {"Rscript", ".R"}, {"ruby", ".rb"},
+                             {"node", ".js"}, {"nu", ".nu"},     {"pwsh", ".ps1"}, {"lua", ".lua"}};
+  return "script" + value_or(extensions, script.interpreter);
+}
+
+/// A bash script is sourced, because activation scripts also define functions and unexported variables for it.
+std::string call_of(const recipe::Script& script, const fs::path& file) {
+  if (script.interpreter != "bash") {
+    return fmt::format("exec {} {}\n", shell_join(words(script.interpreter)), shell_quote(file.string()));
+  }
+  return fmt::format(R"(set -e
+trap 'pkgbuild_status=$?; [[ $- != *e* ]] || echo "line $LINENO ended with status $pkgbuild_status: $BASH_COMMAND" >&2' ERR
+. {}
+)", shell_quote(file.string()));
+}
+
+}  // namespace
+
+runner::Outcome Workshop::try_run(const Launch& launch) {
+  const TemporaryFolder scratch(folder_.path());
+  const Place scripts = place(scratch / "scripts", "scripts", runner::Mount::Access::read_only);
+  const Place home = place(scratch / "home", "home", runner::Mount::Access::read_write);
+  const Place temporary{.folder = scratch / "tmp", .seen_as = runner_.path_for(scratch / "tmp", "/tmp")};
+  for (const fs::path& folder : {home.folder, temporary.folder, scratch / "runner"}) fs::create_directory(folder);
+
+  const fs::path script = scripts.seen_as / script_name(launch.script);
+  write_file(scripts.folder / script.filename(), launch.script.text + "\n", 0777);
+  write_file(scripts.folder / "run.sh", setup_script(launch) + (launch.interactive ? "" : call_of(launch.script, script)));
+
+  runner::Invocation invocation{.arguments = {"bash", scripts.seen_as / "run.sh"},
+                                .folder = launch.folder.empty() ? temporary.seen_as : launch.folder,
+                                .environment = launch.variables,
+                                .mounts = {temporary.mount(), home.mount(), scripts.mount()},
+                                .network = launch.network,
+                                .gpus = launch.gpus,
+                                .scratch = scratch / "runner"};
+  invocation.environment.insert({{"PATH", runner_.system().path}, {"HOME", home.seen_as}, {"TMPDIR", temporary.seen_as},
+                                 {"LANG", "C.UTF-8"}, {"TZ", "UTC"}, {"USER", "builder"}, {"SHELL", "/bin/bash"}});
+  for (const auto& [name, value] : launch.final_variables) {
+    invocation.environment[name] = invocation.environment["PKGBUILD_FINAL_" + name] = value;
+  }
+  for (const Prefix& prefix : launch.prefixes) invocation.mounts.push_back(prefix.mount());
+  std::ranges::copy(launch.mounts, std::back_inserter(invocation.mounts));
+
+  if (launch.interactive) {
+    invocation.arguments = {"bash", "--rcfile", scripts.seen_as / "run.sh", "-i"};
+    invocation.environment.insert({{"TERM", value_or(options().environment, "TERM", "dumb")}, {"BUILD_SCRIPT", script}});
+    return runner_.run(invocation);
+  }
+  invocation.on_output = [&](std::string_view bytes) { log_.script_output(bytes); };
+  log_.begin_script(launch.title);
+  const runner::Outcome outcome = runner_.run(invocation);
+  log_.end_script();
+  return outcome;
+}
+
+void Workshop::run(const Launch& launch) {
+  if (const runner::Outcome outcome = try_run(launch); outcome.status != 0) fail(launch, outcome);
+}
+
+void Workshop::fail(const Launch& launch, const runner::Outcome& outcome) const {
+  const std::string output = log_.lines_that_matter();
+  std::string what = fmt::format("failed with status {}", outcome.status);
+  std::string hint;
+  if (outcome.out_of_memory || outcome.status == killed_status) {
+    what = outcome.out_of_memory ? "ran out of memory, and the kernel killed it"
+                                 : "was killed (status 137), most likely for want of memory";
+    hint = "compile fewer files at once with --jobs, or allow more memory; nvcc can take 5 GB a file";
+  } else if (!launch.network && runner_.isolated() &&
+             (output.contains("resolve host") || output.contains("name resolution") || output.contains("Network is unreachable"))) {
+    hint = "scripts have no network unless you pass --network";
+  }
+  throw Failure({.file = launch.script.where.file}, fmt::format("{} {}{}", launch.title, what, output), hint);
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,146 @@
+#include "lock.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/base/installation.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+constexpr int lock_format = 1;
+const std::string exports_file = "info/run_exports.json";
+
+class Locker {
+ public:
+  Locker(Workshop& workshop, const recipe::Job& job) : workshop_(workshop), job_(job) {}
+
+  /// Lets later solves use a package that is not built yet.
+  void promise(const recipe::Metadata& package) {
+    workshop_.offer(package.record);
+    promised_exports_[package.record.stem()] = package.run_exports;
+  }
+
+  recipe::Solution solve(const recipe::Step& step) {
+    recipe::Solution solution{.build = with_exports(workshop_.solve("build", build_specs(job_, step, siblings_)))};
+    solution.host = with_exports(workshop_.solve("host", host_specs(job_, step, solution.build, siblings_)));
+    return solution;
+  }
+
+  LockedOutput lock(const recipe::Output& output, const recipe::Solution& shared) {
+    recipe::Solution solution = solve(output.step);
+    recipe::Metadata metadata = recipe::finalize(job_, output, shared, solution, siblings_);
+    siblings_.push_back(metadata);
+    promise(metadata);
+    return {.solution = std::move(solution), .metadata = std::move(metadata)};
+  }
+
+ private:
+  std::vector<recipe::SolvedPackage> with_exports(const env::Records& records) {
+    env::Records remote = records;
+    std::erase_if(remote, [](const spec::Record& record) { return record.url.empty() || env::local_file(record); });
+    const std::vector<fs::path> folders = workshop_.repository().fetch(remote);
+    auto folder = folders.begin();
+
+    std::vector<recipe::SolvedPackage> packages;
+    for (const spec::Record& record : records) {
+      recipe::SolvedPackage& package = packages.emplace_back(record);
+      std::string text;
+      if (record.url.empty()) {
+        package.run_exports = promised_exports_.at(record.stem());
+      } else if (const auto file = env::local_file(record)) {
+        text = value_or(archive::read_info(*file, {exports_file}), exports_file);
+      } else if (const fs::path unpacked = *folder++ / exports_file; fs::exists(unpacked)) {
+        text = read_file(unpacked);
+      }
+      if (!text.empty()) package.run_exports = spec::run_exports_from_json(Json::parse(text, record.file_name));
+    }
+    return packages;
+  }
+
+  Workshop& workshop_;
+  const recipe::Job& job_;
+  std::vector<recipe::Metadata> siblings_;
+  std::map<std::string, spec::RunExports> promised_exports_;
+};
+
+Json describe_solution(const recipe::Solution& solution) {
+  const auto describe_all = [](const std::vector<recipe::SolvedPackage>& packages) {
+    Json list = Json::Array{};
+    for (const recipe::SolvedPackage& package : packages) {
+      Json entry = to_json(package.record);
+      // A path of the builder's means nothing elsewhere, and would make the package depend on where it was built.
+      if (env::local_file(package.record)) entry.erase("url");
+      list.push_back(std::move(entry));
+    }
+    return list;
+  };
+  return Json::Object{{"build", describe_all(solution.build)}, {"host", describe_all(solution.host)}};
+}
+
+}  // namespace
+
+Purpose purpose_of(const recipe::Job& job) {
+  Purpose purpose{.target = job.target, .channels = job.channels};
+  for (const recipe::Output& output : job.outputs) {
+    for (const char* key : {"cuda_compiler_version", "cuda_version", "cudatoolkit"}) {
+      const std::string version = value_or(output.variant, key, value_or(output.step.environment, key));
+      if (purpose.cuda_version.empty() && variant::parse_release(version)) purpose.cuda_version = version;
+    }
+  }
+  return purpose;
+}
+
+LockedJob lock_job(Workshop& workshop, recipe::Job job, std::span<const recipe::Metadata> unbuilt) {
+  LockedJob locked{.job = std::move(job)};
+  Locker locker(workshop, locked.job);
+  for (const recipe::Metadata& package : unbuilt) locker.promise(package);
+  if (locked.job.shared) locked.shared = locker.solve(*locked.job.shared);
+  for (const recipe::Output& output : locked.job.outputs) locked.outputs.push_back(locker.lock(output, locked.shared));
+  return locked;
+}
+
+env::Records records_of(const std::vector<recipe::SolvedPackage>& packages) {
+  env::Records records;
+  for (const recipe::SolvedPackage& package : packages) records.push_back(package.record);
+  return records;
+}
+
+UnixTime timestamp_of(const LockedJob& locked, const source::Fetched& sources, const Environment& caller) {
+  if (const std::string given = value_or(caller, "SOURCE_DATE_EPOCH"); !given.empty()) {
+    const auto time = parse_integer(given);
+    if (!time || *time < 0) throw InputError(fmt::format("SOURCE_DATE_EPOCH is '{}', not a number of seconds", given));
+    return *time;
+  }
+  // The start of 1980-01-02: ZIP files cannot hold earlier years.
+  constexpr UnixTime earliest = 315'619'200;
+  UnixTime latest = std::max(earliest, sources.commit_time.value_or(0));
+  const auto include = [&](const recipe::Solution& solution) {
+    for (const auto* packages : {&solution.build, &solution.host}) {
+      for (const recipe::SolvedPackage& package : *packages) latest = std::max(latest, package.record.timestamp / 1000);
+    }
+  };
+  include(locked.shared);
+  for (const LockedOutput& output : locked.outputs) include(output.solution);
+  return latest;
+}
+
+Json describe_lock(const Workshop& workshop, const LockedJob& locked, std::size_t output, UnixTime timestamp) {
+  Json lock = Json::Object{{"format", lock_format},
+                           {"pkgbuild", version()},
+                           {"timestamp", timestamp},
+                           {"runner", workshop.runner().name()},
+                           {"environments", describe_solution(locked.outputs.at(output).solution)}};
+  if (locked.job.shared) lock.set("shared_environments", describe_solution(locked.shared));
+  if (const auto& target = locked.job.target) {
+    lock.set("target", Json::Object{{"backend", variant::backend_name(target->toolchain.backend)},
+                                    {"version", target->toolchain.version},
+                                    {"architectures", target->architectures}});
+  }
+  if (const runner::System system = workshop.runner().system(); !system.image.empty()) {
+    lock.set("image", Json::Object{{"name", system.image}, {"digest", system.image_digest}});
+  }
+  return lock;
+}
+
+}  // namespace pkgbuild::build

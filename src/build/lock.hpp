@@ -1,0 +1,36 @@
+#pragma once
+
+#include "pkgbuild/recipe/finalize.hpp"
+#include "workshop.hpp"
+
+namespace pkgbuild::build {
+
+struct LockedOutput {
+  recipe::Solution solution;
+  recipe::Metadata metadata;
+};
+
+/// A job with every environment solved, so that all it will make is known before anything compiles.
+struct LockedJob {
+  recipe::Job job;
+  /// Empty without a shared step.
+  recipe::Solution shared;
+  /// One for each of the job's outputs.
+  std::vector<LockedOutput> outputs;
+};
+
+Purpose purpose_of(const recipe::Job& job);
+
+/// `unbuilt` are packages of earlier jobs that the solves may use although they have no file.
+LockedJob lock_job(Workshop& workshop, recipe::Job job, std::span<const recipe::Metadata> unbuilt = {});
+
+env::Records records_of(const std::vector<recipe::SolvedPackage>& packages);
+
+/// SOURCE_DATE_EPOCH, else the later of the sources' commit and the newest locked package.
+UnixTime timestamp_of(const LockedJob& locked, const source::Fetched& sources, const Environment& caller);
+
+/// info/pkgbuild/lock.json: what a package was built with.
+inline constexpr std::string_view lock_file = "pkgbuild/lock.json";
+Json describe_lock(const Workshop& workshop, const LockedJob& locked, std::size_t output, UnixTime timestamp);
+
+}  // namespace pkgbuild::build

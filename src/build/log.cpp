@@ -1,0 +1,103 @@
+#include "log.hpp"
+
+#include <fcntl.h>
+
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+constexpr std::size_t errors_shown = 8;
+constexpr std::size_t last_lines_shown = 20;
+constexpr std::size_t widest_shown = 300;
+/// Output without line ends is cut into lines of about this size.
+constexpr std::size_t longest_line = std::size_t{1} << 20U;
+
+}  // namespace
+
+std::string Log::record(std::string_view label, std::string_view message) {
+  const std::scoped_lock lock(guard_);
+  std::string text(message);
+  for (const std::string& secret : secrets_) text = replace_all(text, secret, "********");
+  text = redact(text);
+  if (path_.empty()) return text;
+  if (file_.descriptor() < 0) {
+    fs::create_directories(path_.parent_path());
+    file_ = File::open(path_, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+  }
+  file_.write(fmt::format("{}{}\n", label, text));
+  return text;
+}
+
+void Log::info(std::string_view message) { user_.info(record("", message)); }
+
+void Log::detail(std::string_view message) { user_.detail(record("", message)); }
+
+void Log::warning(const Location& where, std::string_view message) {
+  user_.warning(where, record(where.file.empty() ? "warning: " : "warning: " + to_string(where) + ": ", message));
+}
+
+void Log::error(std::string_view message) {
+  // A failure before anything ran needs no log, and a full disk must not hide the message.
+  if (file().empty()) return user_.error(message);
+  try {
+    user_.error(record("error: ", message));
+  } catch (const Failure&) {
+    user_.error(message);
+  }
+}
+
+void Log::progress(std::string_view activity, std::uint64_t done, std::uint64_t total) {
+  user_.progress(activity, done, total);
+}
+
+void Log::hide(const std::string& secret) { append(secrets_, words(secret, "\r\n")); }
+
+void Log::begin_script(std::string_view title) {
+  detail(fmt::format("== {}", title));
+  progress(title, 0, 0);
+  line_count_ = 0;
+  first_errors_.clear();
+  last_lines_.clear();
+}
+
+void Log::script_output(std::string_view bytes) {
+  for (std::size_t end = 0; (end = bytes.find('\n')) != std::string_view::npos; bytes.remove_prefix(end + 1)) {
+    script_line(std::exchange(unfinished_, {}).append(bytes.substr(0, end)));
+  }
+  unfinished_ += bytes;
+  if (unfinished_.size() > longest_line) end_script();
+}
+
+void Log::end_script() {
+  if (!unfinished_.empty()) script_line(std::exchange(unfinished_, {}));
+}
+
+void Log::script_line(std::string_view line) {
+  static const Regex error_line(R"((?i)(?<![\w-])error\b *[:\[(#]|^CMake Error|undefined reference|^FAILED:|nvcc fatal)");
+  const std::string text = record("", line);
+  user_.detail(text);
+  if (trim(text).empty()) return;
+  user_.progress(trim(text), 0, 0);
+
+  // The padding of $PREFIX would otherwise fill the screen.
+  static const Regex padded_prefix(R"(/[^\s'"=:]*host_env(?:_placehold)+\w*)");
+  Line kept{.number = line_count_++, .text = text.contains("_placehold") ? padded_prefix.replace(text, "$$PREFIX") : text};
+  if (kept.text.size() > widest_shown) kept.text = kept.text.substr(0, widest_shown) + "...";
+  if (first_errors_.size() < errors_shown && error_line.search(kept.text)) first_errors_.push_back(kept);
+  last_lines_.push_back(std::move(kept));
+  if (last_lines_.size() > last_lines_shown) last_lines_.pop_front();
+}
+
+std::string Log::lines_that_matter() const {
+  std::string text;
+  for (const Line& line : first_errors_) {
+    if (line.number < last_lines_.front().number) text += "\n  | " + line.text;
+  }
+  if (!last_lines_.empty() && last_lines_.front().number > 0) text += "\n  | ...";
+  for (const Line& line : last_lines_) text += "\n  | " + line.text;
+  return text;
+}
+
+}  // namespace pkgbuild::build

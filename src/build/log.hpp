@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+
+#include "pkgbuild/base/files.hpp"
+#include "pkgbuild/base/reporter.hpp"
+
+namespace pkgbuild::build {
+
+/// Writes everything about one job to its log file as it happens, and passes it on to the user's reporter.
+class Log final : public Reporter {
+ public:
+  /// With an empty `file` it only passes things on. The file is started when there is something to write.
+  Log(Reporter& user, fs::path file) : user_(user), path_(std::move(file)) {}
+
+  void info(std::string_view message) override;
+  void detail(std::string_view message) override;
+  void warning(const Location& where, std::string_view message) override;
+  void error(std::string_view message) override;
+  void progress(std::string_view activity, std::uint64_t done, std::uint64_t total) override;
+
+  /// From now on the text is replaced with stars.
+  void hide(const std::string& secret);
+
+  /// Starts the output of a script, which then comes in pieces of any size.
+  void begin_script(std::string_view title);
+  void script_output(std::string_view bytes);
+  void end_script();
+  /// The last script's first errors and last lines, indented.
+  [[nodiscard]] std::string lines_that_matter() const;
+
+  /// Empty while nothing has been written.
+  [[nodiscard]] fs::path file() const { return file_.descriptor() < 0 ? fs::path() : path_; }
+
+ private:
+  struct Line {
+    std::size_t number;
+    std::string text;
+  };
+
+  /// Returns the message as it may be shown.
+  std::string record(std::string_view label, std::string_view message);
+  void script_line(std::string_view line);
+
+  Reporter& user_;
+  fs::path path_;
+  File file_;
+  std::mutex guard_;
+  Strings secrets_;
+  std::string unfinished_;
+  std::size_t line_count_ = 0;
+  std::vector<Line> first_errors_;
+  std::deque<Line> last_lines_;
+};
+
+}  // namespace pkgbuild::build

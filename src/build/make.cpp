@@ -1,0 +1,173 @@
+#include "make.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/audit/build_audit.hpp"
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/pack/conda.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+Strings waivers_of(const recipe::Output& output, const Options& options) {
+  Strings waivers = options.waivers;
+  const Json& own = output.settings["waive"];
+  append(waivers, own.is_string() ? Strings{own.string()} : own.strings());
+  return waivers;
+}
+
+class Maker {
+ public:
+  Maker(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources, fs::path folder, PhaseClock& clock)
+      : workshop_(workshop), job_(locked.job), bench_(lay_out(workshop, locked, sources)), folder_(std::move(folder)), clock_(clock) {
+    clock.finished("sources");
+  }
+
+  std::vector<Artifact> make() {
+    Strings waivers;
+    for (const recipe::Output& output : job_.outputs) append(waivers, waivers_of(output, workshop_.options()));
+    audit::validate_waivers(waivers);
+
+    if (job_.shared) run_shared_step();
+    for (std::size_t index = 0; index < job_.outputs.size(); ++index) make_output(index);
+    if (job_.target && !has_device_code_) audit::require_no_device_sources(bench_.work.folder, *job_.target, waivers);
+    return std::move(artifacts_);
+  }
+
+ private:
+  void run_script(const ReadyStep& step) {
+    clock_.finished("environments");
+    if (!started_) started_ = std::chrono::system_clock::now();
+    if (!step.launch.script.text.empty()) workshop_.run(step.launch);
+    clock_.finished("script");
+  }
+
+  void run_shared_step() {
+    const ReadyStep step = prepare_shared_step(bench_);
+    const payload::Snapshot installed = payload::snapshot(step.host.folder);
+    run_script(step);
+    shared_prefix_ = step.host.folder;
+    shared_files_ = payload::new_files(shared_prefix_, installed);
+  }
+
+  /// Returns those that were copied: a file that the output's own packages installed stays theirs.
+  [[nodiscard]] Strings copy_shared_files(const Prefix& host, const payload::Snapshot& installed) const {
+    Strings copied;
+    for (const std::string& file : shared_files_) {
+      if (installed.files.contains(file)) continue;
+      copy_entry(shared_prefix_ / file, host.folder / file);
+      copied.push_back(file);
+    }
+    return copied;
+  }
+
+  /// meta.yaml's outputs share one work folder; each of recipe.yaml's starts from what the staging output left.
+  Bench bench_for(std::size_t index) {
+    Bench bench = bench_;
+    const bool is_last = index + 1 == job_.outputs.size();
+    if (job_.format == recipe::Format::recipe_yaml && !is_last && job_.outputs[index].step.script && workshop_.runner().isolated()) {
+      bench.work = workshop_.new_place("work");
+      copy_tree(bench_.work.folder, bench.work.folder);
+    }
+    return bench;
+  }
+
+  void make_output(std::size_t index) {
+    const Bench bench = bench_for(index);
+    const ReadyStep step = prepare_output_step(bench, index);
+    payload::Snapshot installed = payload::snapshot(step.host.folder);
+    Strings shared_files = copy_shared_files(step.host, installed);
+    run_script(step);
+
+    workshop_.log().progress("collecting the files", 0, 0);
+    const payload::Payload payload = collect_payload(bench, index, step, std::move(installed), std::move(shared_files));
+    clock_.finished("collect");
+    const audit::BuildVerdict verdict = audit_payload(bench, index, step, payload);
+    clock_.finished("audit");
+    pack_conda(bench, index, payload, verdict);
+    clock_.finished("pack");
+  }
+
+  audit::BuildVerdict audit_payload(const Bench& bench, std::size_t index, const ReadyStep& step,
+                                    const payload::Payload& payload) {
+    const recipe::Output& output = job_.outputs[index];
+    audit::BuildVerdict verdict = audit::audit_build({.package_name = output.name,
+                                                      .root = payload.root,
+                                                      .target = job_.target,
+                                                      .depends = bench.locked.outputs[index].metadata.record.depends,
+                                                      .host_prefix = step.host.folder,
+                                                      .build_prefix = step.tools.folder,
+                                                      .work = bench.work.folder,
+                                                      .system_libraries = output.missing_dso_allowlist,
+                                                      .waivers = waivers_of(output, workshop_.options()),
+                                                      .started = *started_},
+                                                     workshop_.log());
+    has_device_code_ = has_device_code_ || verdict.has_device_code;
+    if (!verdict.summary.empty()) workshop_.log().info("  " + verdict.summary);
+    return verdict;
+  }
+
+  void pack_conda(const Bench& bench, std::size_t index, const payload::Payload& payload,
+                  const audit::BuildVerdict& verdict) {
+    const Options& options = workshop_.options();
+    const recipe::Metadata& metadata = bench.locked.outputs[index].metadata;
+    pack::write_info({.job = job_,
+                      .output = job_.outputs[index],
+                      .metadata = metadata,
+                      .payload = payload,
+                      .work = bench.work.folder,
+                      .channels = workshop_.repository().channel_urls(),
+                      .extra_files = {{std::string(lock_file), describe_lock(workshop_, bench.locked, index, bench.timestamp).dump(1)},
+                                      {"pkgbuild/audit.json", verdict.report.dump(1)}},
+                      .timestamp = bench.timestamp,
+                      .output_folder = options.output_folder},
+                     workshop_.log());
+    const spec::Record& record = metadata.record;
+    for (const archive::Format format : formats_of(job_, options)) {
+      if (format == archive::Format::wheel) continue;
+      const fs::path file = folder_ / record.subdir / (record.stem() + std::string(archive::extension(format)));
+      workshop_.log().progress("packing " + file.filename().string(), 0, 0);
+      pack::write_conda_package(payload.root, file, {.timestamp = bench.timestamp, .level = options.compression_level});
+      artifacts_.push_back({.file = file,
+                            .name = record.name,
+                            .version = record.version,
+                            .build = record.build,
+                            .subdir = record.subdir,
+                            .sha256 = digest_file(file),
+                            .size = fs::file_size(file),
+                            .audit = verdict.report});
+      workshop_.offer(env::local_record(metadata.index, file));
+    }
+  }
+
+  Workshop& workshop_;
+  const recipe::Job& job_;
+  Bench bench_;
+  fs::path folder_;
+  PhaseClock& clock_;
+  std::optional<std::chrono::system_clock::time_point> started_;
+  fs::path shared_prefix_;
+  Strings shared_files_;
+  bool has_device_code_ = false;
+  std::vector<Artifact> artifacts_;
+};
+
+}  // namespace
+
+void PhaseClock::finished(std::string_view name) {
+  auto phase = std::ranges::find(phases_, name, &Phase::name);
+  if (phase == phases_.end()) phase = phases_.insert(phase, {.name = std::string(name)});
+  phase->seconds += std::exchange(watch_, {}).seconds();
+}
+
+std::vector<archive::Format> formats_of(const recipe::Job& job, const Options& options) {
+  if (!options.formats.empty()) return options.formats;
+  return {job.format == recipe::Format::python_project ? archive::Format::wheel : archive::Format::tar_bz2};
+}
+
+std::vector<Artifact> make_packages(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources,
+                                    const fs::path& folder, PhaseClock& clock) {
+  return Maker(workshop, locked, sources, folder, clock).make();
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "step.hpp"
+
+namespace pkgbuild::build {
+
+/// Adds up the time of a job's phases.
+class PhaseClock {
+ public:
+  explicit PhaseClock(std::vector<Phase>& phases) : phases_(phases) {}
+
+  /// Books the time since the last call to the named phase.
+  void finished(std::string_view name);
+
+ private:
+  std::vector<Phase>& phases_;
+  Stopwatch watch_;
+};
+
+/// The formats to write for this job.
+std::vector<archive::Format> formats_of(const recipe::Job& job, const Options& options);
+
+/// Runs the job's scripts, audits each output and packs it into `folder/SUBDIR/`. Nothing is tested yet.
+std::vector<Artifact> make_packages(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources,
+                                    const fs::path& folder, PhaseClock& clock);
+
+}  // namespace pkgbuild::build

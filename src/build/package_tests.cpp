@@ -1,0 +1,223 @@
+#include "package_tests.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/interrupt.hpp"
+#include "pkgbuild/net/download.hpp"
+#include "pkgbuild/recipe/stored_tests.hpp"
+#include "variables.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+using Access = runner::Mount::Access;
+
+std::string exact_spec(const spec::Record& record) {
+  return fmt::format("{} =={} {}", record.name, record.version, record.build);
+}
+
+Strings specs_of(const recipe::Requirements& requirements) {
+  Strings specs;
+  for (const recipe::Requirement& requirement : requirements) specs.push_back(requirement.spec);
+  return specs;
+}
+
+/// The scripts that make up a test, with a title for each.
+std::vector<std::pair<std::string, recipe::Script>> scripts_of(const recipe::Test& test) {
+  std::vector<std::pair<std::string, recipe::Script>> scripts;
+  std::string imports;
+  for (const std::string& module : test.imports) {
+    imports += fmt::format("print('import', {0}, flush=True)\n__import__({0})\n", Json(module).dump());
+  }
+  if (!imports.empty()) scripts.emplace_back("the import test", recipe::Script{.interpreter = "python", .text = imports});
+  if (test.pip_check) scripts.emplace_back("pip check", recipe::Script{.text = "python -m pip check"});
+  for (const recipe::Script& script : test.scripts) scripts.emplace_back("a test", script);
+  return scripts;
+}
+
+class Tester {
+ public:
+  Tester(Workshop& workshop, spec::Record package, const TestSettings& settings)
+      : workshop_(workshop), package_(std::move(package)), settings_(settings) {}
+
+  /// Runs the tests in `unpacked/info`, which are those of `owner`: the package's own, or a downstream package's.
+  void run_all(const spec::Record& owner, const fs::path& unpacked, bool is_downstream) {
+    for (const recipe::StoredTest& stored : recipe::load_tests(unpacked / "info")) {
+      const recipe::Test& test = stored.test;
+      if (test.needs_gpu && !workshop_.options().gpus) {
+        report.skipped.push_back(fmt::format("a test of {} needs a GPU; run it with pkgbuild test --gpus", owner.name));
+        continue;
+      }
+      if (test.contents) check_contents(*test.contents, unpacked);
+      run_scripts(owner, stored, unpacked);
+      if (test.downstream.empty()) ++report.run;
+      if (!test.downstream.empty() && !is_downstream) run_downstream(test.downstream);
+    }
+  }
+
+  TestReport report;
+
+ private:
+  void check_contents(const recipe::ContentsTest& test, const fs::path& unpacked) const {
+    Strings paths;
+    const Json listed = Json::load(unpacked / "info/paths.json");
+    for (const Json& entry : listed["paths"].array()) paths.push_back(entry["_path"].string());
+    const Strings faults = recipe::check_contents(test, paths);
+    if (faults.empty()) return;
+    throw Failure(fmt::format("the contents test of {} failed:\n  {}", package_.name, join(faults, "\n  ")));
+  }
+
+  void run_scripts(const spec::Record& owner, const recipe::StoredTest& stored, const fs::path& unpacked) {
+    const recipe::Test& test = stored.test;
+    const auto scripts = scripts_of(test);
+    if (scripts.empty()) return;
+    Strings specs = specs_of(test.requirements);
+    append(specs, {exact_spec(package_), exact_spec(owner)});
+    if (test.pip_check) specs.emplace_back("pip");
+    const auto is_python = [](const auto& script) { return script.second.interpreter == "python"; };
+    if (test.build_requirements.empty() && std::ranges::any_of(scripts, is_python)) specs.emplace_back("python");
+    const Prefix prefix = workshop_.install(workshop_.solve("test", specs), Workshop::Use::test);
+
+    const Place folder = workshop_.new_place("test");
+    if (fs::exists(stored.folder)) copy_tree(stored.folder, folder.folder);
+    fs::create_directories(unpacked / "info/recipe");
+    const Place recipe = workshop_.place(unpacked / "info/recipe", "recipe", Access::read_only);
+    Launch launch{.prefixes = {prefix},
+                  .mounts = {folder.mount(), recipe.mount()},
+                  .folder = folder.seen_as,
+                  .variables = prefix_variables(prefix, owner),
+                  .final_variables = workshop_.options().variables,
+                  .network = settings_.network || workshop_.options().network,
+                  .gpus = workshop_.options().gpus};
+    launch.variables.insert({{"SRC_DIR", folder.seen_as}, {"RECIPE_DIR", recipe.seen_as}, {"CONDA_BUILD_STATE", "TEST"}});
+    const Environment facts = launch.variables;
+    for (const auto& [name, value] : test.environment) launch.variables.emplace(name, expand_variables(value, facts));
+    launch.variables.insert(settings_.variables.begin(), settings_.variables.end());
+    if (!test.build_requirements.empty()) {
+      const env::Records tools = workshop_.solve("test's build", specs_of(test.build_requirements));
+      launch.prefixes.insert(launch.prefixes.begin(), workshop_.install(tools, Workshop::Use::tools));
+      launch.variables["BUILD_PREFIX"] = launch.prefixes.front().seen_as;
+    }
+    const fs::path audit = unpacked / "info/pkgbuild/audit.json";
+    if (!test.imports.empty() || (fs::exists(audit) && read_file(audit).contains("libcuda.so.1"))) {
+      lend_driver_stub(workshop_, launch);
+    }
+    for (const auto& [title, script] : scripts) {
+      launch.title = fmt::format("{} of {}", title, owner.name);
+      launch.script = script;
+      launch.script.text = expand_marks(script.text, launch.variables);
+      workshop_.run(launch);
+    }
+  }
+
+  void run_downstream(const std::string& match_spec) {
+    env::Records records;
+    try {
+      records = workshop_.solve("downstream test", {exact_spec(package_), match_spec});
+    } catch (const net::PassingFault&) {
+      throw;
+    } catch (const Failure& error) {
+      workshop_.log().detail(error.what());
+      report.skipped.push_back(fmt::format("the tests of {} did not run: it cannot be installed with {}", match_spec, package_.name));
+      return;
+    }
+    const spec::Record downstream = *std::ranges::find(records, lower(spec::name_of(match_spec)), &spec::Record::name);
+    const fs::path unpacked = workshop_.new_folder("downstream");
+    if (const auto file = env::local_file(downstream)) {
+      archive::extract(*file, unpacked);
+    } else {
+      copy_tree(workshop_.repository().fetch({&downstream, 1}).front(), unpacked, {.hard_links = true});
+    }
+    run_all(downstream, unpacked, true);
+  }
+
+  Workshop& workshop_;
+  spec::Record package_;
+  const TestSettings& settings_;
+};
+
+bool has_nvidia_driver() {
+  return std::ranges::any_of(Strings{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"},
+                             [](const fs::path& folder) { return fs::exists(folder / "libcuda.so.1"); });
+}
+
+/// The stub of a toolkit that comes from conda, in the package cache.
+std::optional<fs::path> conda_stub(Workshop& workshop, const std::string& version) {
+  const std::string name = fmt::format("cuda-driver-dev_{}", spec::native_subdir());
+  const env::Records records = workshop.solve("driver stub's", {name, fmt::format("cuda-version {}.*", version)});
+  const spec::Record& stubs = *std::ranges::find(records, name, &spec::Record::name);
+  const fs::path folder = workshop.repository().fetch({&stubs, 1}).front();
+  for (const std::string& file : list_files(folder)) {
+    if (file.ends_with("stubs/libcuda.so")) return fs::canonical(folder / file);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+spec::Record offer_file(Workshop& workshop, const fs::path& file) {
+  const std::string index = value_or(archive::read_info(file, {"info/index.json"}), "info/index.json");
+  if (index.empty()) throw InputError({.file = file}, "is not a conda package: it has no info/index.json");
+  spec::Record record = env::local_record(Json::parse(index, file.string()), file);
+  workshop.offer(record);
+  return record;
+}
+
+void lend_driver_stub(Workshop& workshop, Launch& launch) {
+  const auto& target = workshop.target();
+  if (launch.gpus || !target || target->toolchain.backend != variant::Backend::cuda) return;
+  if (workshop.runner().system().image.empty() && has_nvidia_driver()) return;
+  const Place stubs = workshop.new_place("driver-stub");
+  if (target->toolchain.from_image) {
+    if (workshop.toolkit().driver_stub.empty()) return;
+    fs::create_symlink(workshop.toolkit().driver_stub, stubs.folder / "libcuda.so.1");
+  } else {
+    const auto stub = conda_stub(workshop, target->toolchain.version);
+    if (!stub) return;
+    copy_entry(*stub, stubs.folder / "libcuda.so.1");
+  }
+  launch.mounts.push_back(stubs.mount());
+  launch.preamble += fmt::format("export LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{}\n", shell_quote(stubs.seen_as.string()));
+  workshop.log().info("  no NVIDIA driver here: the tests get the toolkit's stub as libcuda.so.1");
+}
+
+TestReport test_conda_package(Workshop& workshop, const fs::path& file, const TestSettings& settings) {
+  const spec::Record record = offer_file(workshop, file);
+  const fs::path unpacked = workshop.new_folder("info");
+  archive::extract(file, unpacked, [](std::string_view path) {
+    return path.starts_with("info/") || path.starts_with("etc/conda/test-files/");
+  });
+  Tester tester(workshop, record, settings);
+  tester.run_all(record, unpacked, false);
+  return tester.report;
+}
+
+Strings run_check(Workshop& workshop, const Check& check, const std::vector<fs::path>& packages,
+                  const fs::path& recipe_folder) {
+  const Options& options = workshop.options();
+  if (check.needs_gpu && !options.gpus) return {fmt::format("the check {} needs a GPU", check.name)};
+  Strings specs = check.requirements;
+  spec::Record record;
+  for (const fs::path& file : packages) specs.push_back(exact_spec(record = offer_file(workshop, file)));
+  const Prefix prefix = workshop.install(workshop.solve("check's", specs), Workshop::Use::test);
+  const Place folder = workshop.new_place("check");
+  const Place recipe = workshop.place(recipe_folder, "recipe", Access::read_only);
+  Launch launch{.title = "the check " + check.name,
+                .script = {.text = check.command},
+                .prefixes = {prefix},
+                .mounts = {folder.mount(), recipe.mount()},
+                .folder = folder.seen_as,
+                .variables = prefix_variables(prefix, record),
+                .final_variables = options.variables,
+                .network = options.network,
+                .gpus = options.gpus};
+  launch.variables["RECIPE_DIR"] = recipe.seen_as;
+  const runner::Outcome outcome = workshop.try_run(launch);
+  if (!check.output_folder.empty()) copy_tree(folder.folder, check.output_folder);
+  if (outcome.status != 0) workshop.fail(launch, outcome);
+  return {};
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "pkgbuild/base/escape.hpp"
+#include "workshop.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+using Access = runner::Mount::Access;
+
+/// Installers can only shorten a path inside a binary, so $PREFIX is as long as conda's placeholder.
+fs::path padded(const fs::path& folder) {
+  constexpr std::size_t length = 255;
+  std::string path = (folder / "host_env").string();
+  if (path.size() > length) {
+    throw InputError(fmt::format("{} is too long a path for a build", folder.string()), "shorten PKGBUILD_CACHE_DIR");
+  }
+  while (path.size() < length) path += "_placehold";
+  return path.substr(0, length);
+}
+
+/// Bash for the parts of an installation that execute packages' code; empty if there are none.
+std::string finishing_script(const Prefix& prefix, const env::Records& records) {
+  std::string script;
+  Strings sources;
+  for (const spec::Record& record : records) {
+    const std::string post_link = fmt::format("bin/.{}-post-link.sh", record.name);
+    if (fs::exists(prefix.folder / post_link)) {
+      script += fmt::format("PKG_NAME={} PKG_VERSION={} PKG_BUILDNUM={} bash {}\n", shell_quote(record.name),
+                            shell_quote(record.version), record.build_number, shell_quote((prefix.seen_as / post_link).string()));
+    }
+    if (record.noarch != "python") continue;
+    for (const std::string& file : Json::load(prefix.folder / "conda-meta" / (record.stem() + ".json"))["files"].strings()) {
+      if (file.ends_with(".py") && file.starts_with(prefix.site_packages())) sources.push_back(file);
+    }
+  }
+  if (!script.empty()) script += "rm -f \"$PREFIX/.messages.txt\"\n";
+  if (sources.empty() || prefix.python_version().empty()) return script;
+  // As with conda, a file that does not compile is no fault.
+  return fmt::format("printf '%s\\n' {} | bin/python -Wi -m compileall -qq -i - || true\n{}", shell_join(sources), script);
+}
+
+}  // namespace
+
+const spec::Record* Prefix::find(std::string_view name) const {
+  const auto found = std::ranges::find(records, name, &spec::Record::name);
+  return found == records.end() ? nullptr : &*found;
+}
+
+std::string Prefix::python_version() const {
+  const spec::Record* python = find("python");
+  if (python == nullptr) return {};
+  return python->version.substr(0, python->version.find('.', python->version.find('.') + 1));
+}
+
+std::string Prefix::site_packages() const {
+  const spec::Record* python = find("python");
+  if (python == nullptr) return {};
+  return python->site_packages.empty() ? fmt::format("lib/python{}/site-packages", python_version()) : python->site_packages;
+}
+
+void Workshop::add_packages(const Prefix& prefix, const env::Records& records) {
+  repository_.install(records, prefix.folder, prefix.seen_as, prefix.access == Access::read_write);
+  const std::string script = finishing_script(prefix, records);
+  if (script.empty()) return;
+  run({.title = "the packages' link scripts",
+       .script = {.text = script},
+       .prefixes = {prefix},
+       .folder = prefix.seen_as,
+       .variables = {{"PREFIX", prefix.seen_as}}});
+}
+
+Prefix Workshop::install(env::Records records, Use use) {
+  const std::string name = use == Use::test ? "test_env" : "build_env";
+  Prefix prefix{new_place(use == Use::host ? "host_env" : name)};
+  if (use == Use::host) prefix.seen_as = padded(prefix.seen_as.parent_path());
+  if (use == Use::host && !runner_.isolated()) prefix.folder = prefix.seen_as = padded(prefix.folder);
+  // Without overlays only a full copy keeps a script's writes out of the cache.
+  prefix.access = runner_.has_overlays() ? Access::guarded : Access::read_write;
+
+  env::Records remote;
+  env::Records local;
+  for (spec::Record& record : records) {
+    if (offered_.contains(record.stem())) record = offered_.at(record.stem());
+    (env::local_file(record) ? local : remote).push_back(record);
+  }
+  prefix.records = std::move(records);
+  if (!runner_.isolated() || remote.empty()) {
+    add_packages(prefix, prefix.records);
+    return prefix;
+  }
+
+  cache::Key key("prefix 1");
+  key.add("path", prefix.seen_as.string()).add("system", runner_.system().image_digest);
+  for (const spec::Record& record : remote) key.add(record.name, Strings{record.stem(), record.sha256, record.md5});
+  auto entry = std::make_shared<cache::Entry>(cache::Store(options().cache, "prefixes").obtain(key, [&](const fs::path& folder) {
+    add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote);
+  }));
+  if (use == Use::tools && local.empty() && runner_.has_overlays()) {
+    prefix.folder = entry->folder;
+    prefix.access = Access::throwaway;
+    prefix.cached = std::move(entry);
+    return prefix;
+  }
+  log_.progress("laying out an environment", 0, 0);
+  copy_tree(entry->folder, prefix.folder, {.hard_links = runner_.has_overlays()});
+  add_packages(prefix, local);
+  return prefix;
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "lock.hpp"
+
+/// The cache of finished packages.
+namespace pkgbuild::build {
+
+/// Everything that can change the job's packages, and nothing that depends on where the job is built.
+cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources);
+
+/// A job's packages in the cache. They are stored before they are tested, with a mark for each kind of test passed.
+class StoredResult {
+ public:
+  /// Nothing if the entry is missing or corrupt.
+  static std::optional<StoredResult> find(const Options& options, const cache::Key& key);
+  /// `make` writes the packages below the folder that it is given.
+  static StoredResult obtain(const Options& options, const cache::Key& key,
+                             const std::function<std::vector<Artifact>(const fs::path&)>& make);
+
+  [[nodiscard]] const std::vector<Artifact>& artifacts() const { return artifacts_; }
+  /// The tests that were skipped, if the others have passed.
+  [[nodiscard]] std::optional<Strings> passed_tests(bool with_gpus) const;
+  void mark_tests_passed(bool with_gpus, const Strings& skipped) const;
+
+ private:
+  explicit StoredResult(cache::Entry entry);
+
+  cache::Entry entry_;
+  std::vector<Artifact> artifacts_;
+};
+
+/// How `key` differs from that of the job's last build, which it then replaces.
+Strings explain_miss(const Options& options, const recipe::Job& job, const cache::Key& key);
+
+}  // namespace pkgbuild::build

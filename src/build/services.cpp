@@ -1,0 +1,79 @@
+#include "services.hpp"
+
+#include "pkgbuild/cache/store.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+/// Made from docker/ by `pkgbuild image build`.
+constexpr std::string_view base_image = "pkgbuild-base";
+
+/// Empty if no container is called for.
+std::string image_for(const Options& options, const std::optional<variant::Target>& target) {
+  const bool from_image = target && target->toolchain.from_image;
+  if (options.runner == "sandbox" || options.runner == "host") {
+    if (!options.image.empty()) throw InputError(fmt::format("--image needs the docker runner, not {}", options.runner));
+    if (from_image && options.runner == "sandbox") {
+      throw InputError(fmt::format("{} comes from an image, which the sandbox cannot run", variant::label(target->toolchain)),
+                       "use --runner docker, or --runner host if that toolkit is installed here");
+    }
+    return {};
+  }
+  if (!options.image.empty()) return options.image;
+  if (target && !target->toolchain.image.empty()) return target->toolchain.image;
+  return options.runner == "docker" ? std::string(base_image) : "";
+}
+
+fs::path anchored(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+}  // namespace
+
+Services::Services(Options options, Reporter& reporter) : options_(std::move(options)), reporter_(reporter) {
+  options_.output_folder = anchored(options_.output_folder);
+  options_.cache = anchored(options_.cache);
+  options_.log_folder = anchored(options_.log_folder.empty() ? options_.output_folder / "logs" : options_.log_folder);
+}
+
+env::Repository& Services::repository(const Strings& recipe_channels) {
+  env::Channels channels{.override_defaults = options_.override_channels || !recipe_channels.empty()};
+  for (const std::string& name : options_.channels) {
+    // The output folder, which conda-build calls "local", is always searched.
+    if (name == "local" || (!name.contains("://") && anchored(name) == options_.output_folder)) continue;
+    channels.names.push_back(fs::exists(fs::path(name) / "noarch") ? anchored(name).string() : name);
+  }
+  if (!options_.override_channels) append(channels.names, recipe_channels);
+  return repositories_.try_emplace(channels, channels, options_.cache, reporter_).first->second;
+}
+
+const runner::Runner& Services::runner(const std::optional<variant::Target>& target) {
+  const std::string image = image_for(options_, target);
+  std::unique_ptr<runner::Runner>& known = runners_[image];
+  if (!known) known = start_runner(image);
+  return *known;
+}
+
+std::unique_ptr<runner::Runner> Services::start_runner(const std::string& image) {
+  if (!image.empty()) {
+    const runner::Engine engine = runner::find_engine(options_.environment);
+    return runner::make_docker_runner(engine, runner::obtain_image(engine, image, options_.pull, reporter_));
+  }
+  if (options_.runner == "host") return runner::make_host_runner(options_.environment);
+  try {
+    return runner::make_sandbox_runner(cache::scratch_folder(options_.cache));
+  } catch (const runner::SandboxUnavailable& error) {
+    if (options_.runner == "sandbox") throw;
+    reporter_.warning({}, fmt::format("{}. Scripts run directly on this machine, without isolation", error.what()));
+    return runner::make_host_runner(options_.environment);
+  }
+}
+
+source::FetchOptions fetch_options(const Options& options) {
+  source::FetchOptions fetch{.cache = anchored(options.cache), .network = options.network_settings};
+  for (const fs::path& folder : {options.output_folder, options.cache, options.log_folder}) {
+    if (!folder.empty()) fetch.ignored.push_back(anchored(folder));
+  }
+  for (const fs::path& folder : options.ignored) fetch.ignored.push_back(anchored(folder));
+  return fetch;
+}
+
+}  // namespace pkgbuild::build

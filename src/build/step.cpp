@@ -1,0 +1,129 @@
+#include "step.hpp"
+
+#include "pkgbuild/base/escape.hpp"
+#include "variables.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+using Access = runner::Mount::Access;
+
+unsigned jobs_for(const Workshop& workshop) {
+  const bool for_gpu = workshop.target() && workshop.target()->toolchain.backend != variant::Backend::cpu;
+  return workshop.options().jobs != 0 ? workshop.options().jobs : compile_jobs(machine_resources(), for_gpu);
+}
+
+/// From weakest to strongest: the defaults, the recipe's, those of the real environments, and the caller's.
+Environment step_variables(const Bench& bench, const recipe::Step& step, const ReadyStep& ready,
+                           const spec::Record& package, Environment places) {
+  Workshop& workshop = bench.workshop;
+  Environment facts = std::move(places);
+  facts["CPU_COUNT"] = facts["MAX_JOBS"] = std::to_string(jobs_for(workshop));
+  facts["SOURCE_DATE_EPOCH"] = std::to_string(bench.timestamp);
+  facts.merge(prefix_variables(ready.host, package));
+  facts["BUILD_PREFIX"] = ready.tools.seen_as;
+
+  Environment variables = passed_variables(step, workshop.options().environment);
+  for (const std::string& name : step.secret_variables) workshop.log().hide(value_or(variables, name));
+  for (const auto& [name, value] : step.environment) {
+    const bool follows_the_solve = contains({"PY_VER", "CONDA_PY", "PY3K", "NPY_VER", "CONDA_NPY"}, name);
+    if (!follows_the_solve || !facts.contains(name)) variables.emplace(name, expand_variables(value, facts));
+  }
+  variables.merge(facts);
+  variables.merge(build_variables(ready.host, ready.tools));
+  if (fs::exists(bench.work.folder / ".git")) variables.merge(source::git_variables(bench.work.folder));
+  // conda-build gives every script these, from the variant if Python is not installed.
+  const fs::path library = ready.host.seen_as / "lib" / ("python" + value_or(variables, "PY_VER"));
+  variables.insert({{"STDLIB_DIR", library}, {"SP_DIR", library / "site-packages"}});
+  return variables;
+}
+
+ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::Solution& solution,
+                  const spec::Record& package, const std::string& hash) {
+  Workshop& workshop = bench.workshop;
+  const recipe::Job& job = bench.locked.job;
+  for (const auto& [role, packages] : {std::pair{"build", &solution.build}, {"host", &solution.host}}) {
+    for (const auto& solved : *packages) workshop.log().detail(fmt::format("{}: {}", role, solved.record.stem()));
+  }
+  ReadyStep ready{.host = workshop.install(records_of(solution.host), Workshop::Use::host)};
+  ready.tools = step.merge_build_host ? ready.host : workshop.install(records_of(solution.build), Workshop::Use::tools);
+
+  const Place recipe = workshop.place(job.recipe_file.parent_path(), "recipe", Access::read_only);
+  Launch& launch = ready.launch;
+  launch = {.title = "the build script of " + package.name,
+            .script = step.script.value_or(recipe::Script()),
+            .prefixes = {ready.host},
+            .mounts = {bench.work.mount(), recipe.mount()},
+            .folder = bench.work.seen_as,
+            .variables = step_variables(bench, step, ready, package,
+                                        {{"SRC_DIR", bench.work.seen_as}, {"RECIPE_DIR", recipe.seen_as}, {"PKG_HASH", hash}}),
+            .final_variables = workshop.options().variables,
+            .network = job.network || workshop.options().network};
+  if (!step.merge_build_host) launch.prefixes.push_back(ready.tools);
+  if (job.target) {
+    const fs::path home = job.target->toolchain.from_image ? workshop.toolkit().home : ready.tools.seen_as;
+    launch.final_variables.merge(variant::target_variables(*job.target, home));
+  }
+  if (job.format == recipe::Format::recipe_yaml) {
+    launch.script.text = expand_marks(expand_marks(launch.script.text, launch.final_variables), launch.variables);
+  }
+  return ready;
+}
+
+}  // namespace
+
+Bench lay_out(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources) {
+  Bench bench{.workshop = workshop,
+              .locked = locked,
+              .work = workshop.new_place("work"),
+              .timestamp = timestamp_of(locked, sources, workshop.options().environment)};
+  source::lay_out(sources.pinned, bench.work.folder, fetch_options(workshop.options()), workshop.log());
+  return bench;
+}
+
+ReadyStep prepare_shared_step(const Bench& bench) {
+  const recipe::Job& job = bench.locked.job;
+  const recipe::Metadata& first = bench.locked.outputs.front().metadata;
+  spec::Record package = first.record;
+  package.name = job.shared_name;
+  package.version = job.shared_version;
+  return prepare(bench, *job.shared, bench.locked.shared, package, first.hash);
+}
+
+ReadyStep prepare_output_step(const Bench& bench, std::size_t output) {
+  const LockedOutput& locked = bench.locked.outputs.at(output);
+  return prepare(bench, bench.locked.job.outputs.at(output).step, locked.solution, locked.metadata.record,
+                 locked.metadata.hash);
+}
+
+payload::Payload collect_payload(const Bench& bench, std::size_t output, const ReadyStep& step,
+                                 payload::Snapshot installed, Strings shared_files) {
+  Workshop& workshop = bench.workshop;
+  const recipe::Output& wanted = bench.locked.job.outputs.at(output);
+  // Like conda-build, this takes the build environment's Python if the host has none.
+  const Prefix& python = step.host.python_version().empty() ? step.tools : step.host;
+  payload::Request request{.package_name = wanted.name,
+                           .rules = wanted.rules,
+                           .prefix = step.host.folder,
+                           .placeholder = step.host.seen_as,
+                           .build_folders = {step.tools.seen_as, bench.work.seen_as},
+                           .installed = std::move(installed),
+                           .shared_files = std::move(shared_files),
+                           .site_packages = python.site_packages(),
+                           .python_version = python.python_version(),
+                           .destination = workshop.new_folder("package")};
+  if (!request.python_version.empty()) {
+    request.run_python = [&](const Strings& arguments) {
+      Launch launch{.title = "compiling bytecode",
+                    .script = {.text = shell_quote((python.seen_as / "bin/python").string()) + " " + shell_join(arguments)},
+                    .mounts = {step.host.mount()},
+                    .folder = step.host.seen_as,
+                    .variables = {{"PYTHONHASHSEED", "0"}, {"SOURCE_DATE_EPOCH", std::to_string(bench.timestamp)}}};
+      if (python.folder != step.host.folder) launch.mounts.push_back(python.mount());
+      workshop.run(launch);
+    };
+  }
+  return payload::collect(request, workshop.log());
+}
+
+}  // namespace pkgbuild::build

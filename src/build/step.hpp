@@ -1,0 +1,32 @@
+#pragma once
+
+#include "lock.hpp"
+#include "pkgbuild/payload/payload.hpp"
+
+namespace pkgbuild::build {
+
+/// The sources of a locked job, laid out for its scripts.
+struct Bench {
+  Workshop& workshop;
+  const LockedJob& locked;
+  Place work;
+  UnixTime timestamp = 0;
+};
+Bench lay_out(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources);
+
+/// A step with its environments installed.
+struct ReadyStep {
+  Prefix host;
+  /// $BUILD_PREFIX: the same as `host` where the recipe merges the two.
+  Prefix tools;
+  /// Runs the step's script, which is empty if it has none.
+  Launch launch;
+};
+ReadyStep prepare_shared_step(const Bench& bench);
+ReadyStep prepare_output_step(const Bench& bench, std::size_t output);
+
+/// Selects and relocates the files that an output's step left in its prefix.
+payload::Payload collect_payload(const Bench& bench, std::size_t output, const ReadyStep& step,
+                                 payload::Snapshot installed, Strings shared_files);
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,105 @@
+#include "variables.hpp"
+
+#include "pkgbuild/base/regex.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+std::string major_minor(const std::string& version) {
+  return version.substr(0, version.find('.', version.find('.') + 1));
+}
+
+std::string expand(std::string text, const Environment& variables, std::string_view before, std::string_view after) {
+  if (!text.contains(before)) return text;
+  for (const auto& [name, value] : variables) text = replace_all(text, fmt::format("{}{}{}", before, name, after), value);
+  return text;
+}
+
+}  // namespace
+
+unsigned compile_jobs(const Resources& resources, bool for_gpu) {
+  constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30U;
+  const std::uint64_t fitting = resources.memory / (for_gpu ? 4 * gibibyte : gibibyte);
+  return std::clamp<std::uint64_t>(fitting, 1, resources.cores);
+}
+
+void check_variable_name(const std::string& name) {
+  static const Regex valid("[A-Za-z_][A-Za-z0-9_]*");
+  if (!valid.full_match(name)) throw InputError(fmt::format("'{}' is not a name for an environment variable", name));
+}
+
+Environment prefix_variables(const Prefix& prefix, const spec::Record& package) {
+  const std::string platform(spec::native_subdir());
+  Environment variables{{"PREFIX", prefix.seen_as},
+                        {"PKG_NAME", package.name},
+                        {"PKG_VERSION", package.version},
+                        {"PKG_BUILDNUM", std::to_string(package.build_number)},
+                        {"PKG_BUILD_STRING", package.build},
+                        {"ARCH", platform.substr(platform.find('-') + 1)},
+                        {"SUBDIR", platform},
+                        {"SHLIB_EXT", ".so"},
+                        {"build_platform", platform},
+                        {"host_platform", platform},
+                        {"target_platform", platform},
+                        {"CPU_COUNT", std::to_string(machine_resources().cores)},
+                        {"PYTHON", prefix.seen_as / "bin/python"},
+                        {"PYTHONNOUSERSITE", "1"}};
+  if (const std::string version = prefix.python_version(); !version.empty()) {
+    const fs::path site_packages = prefix.seen_as / prefix.site_packages();
+    variables.insert({{"PY_VER", version},
+                      {"CONDA_PY", replace_all(version, ".", "")},
+                      {"PY3K", version.starts_with('3') ? "1" : "0"},
+                      {"SP_DIR", site_packages},
+                      {"STDLIB_DIR", site_packages.parent_path()}});
+  }
+  if (const spec::Record* numpy = prefix.find("numpy")) {
+    const std::string version = major_minor(numpy->version);
+    variables.insert({{"NPY_VER", version}, {"CONDA_NPY", replace_all(version, ".", "")}});
+  }
+  if (prefix.find("perl") != nullptr) variables["PERL"] = prefix.seen_as / "bin/perl";
+  if (prefix.find("r-base") != nullptr) variables["R"] = prefix.seen_as / "bin/R";
+  if (prefix.find("lua") != nullptr) {
+    variables.insert({{"LUA", prefix.seen_as / "bin/lua"}, {"LUA_INCLUDE_DIR", prefix.seen_as / "include"}});
+  }
+  return variables;
+}
+
+Environment build_variables(const Prefix& host, const Prefix& tools) {
+  const std::string architecture(spec::native_subdir().substr(spec::native_subdir().find('-') + 1));
+  return {{"BUILD_PREFIX", tools.seen_as},
+          {"BUILD", fmt::format("{}-conda-linux-gnu", architecture == "64" ? "x86_64" : architecture)},
+          {"CONDA_BUILD", "1"},
+          {"CONDA_BUILD_STATE", "BUILD"},
+          {"CONDA_BUILD_CROSS_COMPILATION", "0"},
+          {"CMAKE_GENERATOR", "Unix Makefiles"},
+          {"LD_RUN_PATH", host.seen_as / "lib"},
+          {"PKG_CONFIG_PATH", host.seen_as / "lib/pkgconfig"},
+          {"NPY_DISTUTILS_APPEND_FLAGS", "1"},
+          // pip reads "False" here as "do not isolate".
+          {"PIP_NO_BUILD_ISOLATION", "False"},
+          {"PIP_NO_DEPENDENCIES", "True"},
+          {"PIP_IGNORE_INSTALLED", "True"},
+          {"PIP_NO_INDEX", "True"},
+          {"PIP_DISABLE_PIP_VERSION_CHECK", "1"},
+          {"PYTHONHASHSEED", "0"}};
+}
+
+Environment passed_variables(const recipe::Step& step, const Environment& caller) {
+  Environment values;
+  for (const Strings& names : {step.passed_variables, step.secret_variables}) {
+    for (const std::string& name : names) {
+      if (caller.contains(name)) values[name] = caller.at(name);
+    }
+  }
+  return values;
+}
+
+std::string expand_marks(std::string text, const Environment& variables) {
+  return expand(std::move(text), variables, "${{ ", " }}");
+}
+
+std::string expand_variables(std::string text, const Environment& variables) {
+  return expand(expand_marks(std::move(text), variables), variables, "${", "}");
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "pkgbuild/base/machine.hpp"
+#include "workshop.hpp"
+
+/// The variables that conda-build's and rattler-build's scripts count on.
+namespace pkgbuild::build {
+
+/// Those of the platform, of `package`, and of `prefix` as $PREFIX. Both builds and tests get them.
+Environment prefix_variables(const Prefix& prefix, const spec::Record& package);
+
+/// Those that only a build script gets, apart from its folders.
+Environment build_variables(const Prefix& host, const Prefix& tools);
+
+/// The values that the step asks to be handed from the caller's environment.
+Environment passed_variables(const recipe::Step& step, const Environment& caller);
+
+/// Replaces `${{ NAME }}`, which recipe.yaml leaves in scripts for values that are known only in the build.
+std::string expand_marks(std::string text, const Environment& variables);
+/// Replaces that and `${NAME}`, for the value of another variable.
+std::string expand_variables(std::string text, const Environment& variables);
+
+}  // namespace pkgbuild::build

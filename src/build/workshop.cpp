@@ -1,0 +1,58 @@
+#include "workshop.hpp"
+
+namespace pkgbuild::build {
+
+Workshop::Workshop(Services& services, Purpose purpose, Log& log)
+    : services_(services),
+      purpose_(std::move(purpose)),
+      log_(log),
+      runner_(services.runner(purpose_.needs_toolkit ? purpose_.target : std::nullopt)),
+      repository_(services.repository(purpose_.channels)),
+      folder_(cache::scratch_folder(services.options().cache)) {}
+
+const Toolkit& Workshop::toolkit() {
+  if (!toolkit_) {
+    const bool is_in_runner = purpose_.needs_toolkit && target() && target()->toolchain.from_image;
+    toolkit_ = is_in_runner ? probe_toolkit(runner_, target()->toolchain, new_folder("probe")) : Toolkit();
+  }
+  return *toolkit_;
+}
+
+fs::path Workshop::new_folder(std::string_view name) {
+  fs::path folder = folder_ / fmt::format("{}-{}", ++folders_made_, name);
+  fs::create_directory(folder);
+  return folder;
+}
+
+Place Workshop::new_place(std::string_view name) {
+  return place(new_folder(name), name, runner::Mount::Access::read_write);
+}
+
+Place Workshop::place(const fs::path& folder, std::string_view name, runner::Mount::Access access) const {
+  return {.folder = folder, .seen_as = runner_.path_for(folder, fs::path("/pkgbuild") / name), .access = access};
+}
+
+void Workshop::offer(const spec::Record& record) { offered_.insert_or_assign(record.stem(), record); }
+
+StringMap Workshop::virtual_packages() const {
+  const bool is_cuda = target() && target()->toolchain.backend == variant::Backend::cuda;
+  StringMap versions{{"__cuda", target() ? "" : purpose_.cuda_version}, {"__glibc", runner_.system().glibc}};
+  if (is_cuda) versions["__cuda"] = target()->toolchain.version;
+  for (auto& [name, version] : versions) {
+    version = value_or(options().environment, "CONDA_OVERRIDE_" + upper(name.substr(2)), version);
+  }
+  return versions;
+}
+
+env::Records Workshop::solve(std::string purpose, Strings specs) {
+  if (specs.empty()) return {};
+  if (!in_output_folder_) in_output_folder_ = env::local_records(options().output_folder);
+  env::SolveRequest request{.purpose = std::move(purpose), .specs = std::move(specs), .virtual_packages = virtual_packages()};
+  for (const spec::Record& record : *in_output_folder_) {
+    if (!offered_.contains(record.stem())) request.local.push_back(record);
+  }
+  for (const auto& [stem, record] : offered_) request.local.push_back(record);
+  return repository_.solve(request);
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,123 @@
+#pragma once
+
+#include "log.hpp"
+#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/build/toolkit.hpp"
+#include "pkgbuild/cache/store.hpp"
+#include "services.hpp"
+
+namespace pkgbuild::build {
+
+/// A folder on this machine, and where scripts see it.
+struct Place {
+  fs::path folder;
+  fs::path seen_as;
+  runner::Mount::Access access = runner::Mount::Access::read_write;
+
+  [[nodiscard]] runner::Mount mount() const { return {.source = folder, .target = seen_as, .access = access}; }
+};
+
+/// An installed conda environment.
+struct Prefix : Place {
+  env::Records records;
+  /// Keeps a cached environment from being cleaned away while `folder` is that very one.
+  std::shared_ptr<cache::Entry> cached;
+
+  /// Null if it is not installed.
+  [[nodiscard]] const spec::Record* find(std::string_view name) const;
+  /// "3.12" and "lib/python3.12/site-packages"; empty without Python.
+  [[nodiscard]] std::string python_version() const;
+  [[nodiscard]] std::string site_packages() const;
+};
+
+/// One run of a script.
+struct Launch {
+  /// Such as "the build script", for the log and for errors.
+  std::string title;
+  recipe::Script script;
+  /// Mounted, and activated in this order. The last is first on PATH.
+  std::vector<Prefix> prefixes;
+  std::vector<runner::Mount> mounts;
+  /// Where it starts, as it sees it. Empty: its temporary folder.
+  fs::path folder;
+  /// Activation scripts see these, and may change them.
+  Environment variables;
+  /// Set after activation.
+  Environment final_variables;
+  /// Bash that runs after that, before the script.
+  std::string preamble;
+  bool network = false;
+  bool gpus = false;
+  /// Opens a shell instead of running the script.
+  bool interactive = false;
+};
+
+/// What a Workshop is for.
+struct Purpose {
+  std::optional<variant::Target> target;
+  /// `__cuda` where there is no target to give it.
+  std::string cuda_version;
+  Strings channels;
+  /// Whether the runner must be the one that has the target's toolkit.
+  bool needs_toolkit = true;
+};
+
+/// One job's runner, channels and temporary folder, and the means to make environments and run scripts there.
+class Workshop {
+ public:
+  Workshop(Services& services, Purpose purpose, Log& log);
+
+  [[nodiscard]] const Options& options() const { return services_.options(); }
+  [[nodiscard]] const std::optional<variant::Target>& target() const { return purpose_.target; }
+  [[nodiscard]] const runner::Runner& runner() const { return runner_; }
+  [[nodiscard]] env::Repository& repository() const { return repository_; }
+  [[nodiscard]] Log& log() const { return log_; }
+  /// The toolkit of an image or of the host; empty where it comes from conda. The first call checks its version.
+  const Toolkit& toolkit();
+
+  /// An empty folder that goes with the workshop.
+  fs::path new_folder(std::string_view name);
+  /// The same, which isolated scripts see as /pkgbuild/NAME.
+  Place new_place(std::string_view name);
+  /// Where scripts see an existing folder.
+  [[nodiscard]] Place place(const fs::path& folder, std::string_view name, runner::Mount::Access access) const;
+
+  /// From now on solves prefer this package to any other of its name, version and build. It need have no file yet.
+  void offer(const spec::Record& record);
+  /// `purpose` is "build", "host" and so on.
+  env::Records solve(std::string purpose, Strings specs);
+
+  enum class Use {
+    /// $BUILD_PREFIX, or tools for tests: what scripts write there is not kept.
+    tools,
+    /// $PREFIX, padded to 255 characters.
+    host,
+    test,
+  };
+  /// Installs the packages, runs their link scripts and compiles their bytecode, or reuses a prefix where that is done.
+  Prefix install(env::Records records, Use use);
+
+  /// Throws Failure, with the output that matters, unless the script succeeds.
+  void run(const Launch& launch);
+  runner::Outcome try_run(const Launch& launch);
+  [[noreturn]] void fail(const Launch& launch, const runner::Outcome& outcome) const;
+
+ private:
+  [[nodiscard]] StringMap virtual_packages() const;
+  /// Installs `records` into the prefix, and does what is left to do in the runner.
+  void add_packages(const Prefix& prefix, const env::Records& records);
+
+  Services& services_;
+  Purpose purpose_;
+  Log& log_;
+  const runner::Runner& runner_;
+  env::Repository& repository_;
+  TemporaryFolder folder_;
+  int folders_made_ = 0;
+  std::optional<Toolkit> toolkit_;
+  std::optional<env::Records> in_output_folder_;
+  /// By stem.
+  std::map<std::string, spec::Record> offered_;
+};
+
+}  // namespace pkgbuild::build

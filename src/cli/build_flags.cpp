@@ -1,0 +1,156 @@
+#include "pkgbuild/cli/build_flags.hpp"
+
+#include "pkgbuild/cli/network_settings.hpp"
+#include "pkgbuild/yaml/node.hpp"
+
+namespace pkgbuild::cli {
+namespace {
+
+/// Repeated and comma-separated values alike, each once.
+Strings flattened(const Strings& values) {
+  Strings all;
+  for (const std::string& value : words(join(values, ","), ", ")) {
+    if (!contains(all, value)) all.push_back(value);
+  }
+  return all;
+}
+
+void add_options(Strings& arguments, const std::string& name, const Strings& values) {
+  for (const std::string& value : values) {
+    if (!value.empty()) append(arguments, {name, value});
+  }
+}
+
+/// Those of `--arch` that are for this backend, so that one list serves `--cuda` and `--rocm` together.
+std::string architectures_for(variant::Backend backend, const Strings& given, bool is_mixed) {
+  Strings names = words(join(given, ";"), ";, ");
+  const bool is_rocm = backend == variant::Backend::rocm;
+  if (is_mixed) std::erase_if(names, [&](const std::string& name) { return name.starts_with("gfx") != is_rocm; });
+  return join(names, ";");
+}
+
+}  // namespace
+
+build::Options default_build_options(const Context& context) {
+  return {.cache = context.cache_folder(), .network_settings = network_settings(context), .environment = context.environment};
+}
+
+std::vector<fs::path> config_folders(const Context& context) { return {context.config_folder() / "configs"}; }
+
+void RunnerFlags::declare(Arguments& arguments) {
+  arguments.option("-c,--channel", channels_, "CHANNEL", "Search this channel before those of .condarc");
+  arguments.flag("--override-channels", override_channels_, "Search only the output folder and the channels of -c");
+  arguments.option("--output-folder", output_folder_, "DIR", "Where packages go, and are looked for first (default: dist)");
+  arguments.option("--runner", runner_, "auto|docker|sandbox|host", "Where scripts run");
+  arguments.option("--image", image_, "IMAGE", "Run scripts in this Docker image");
+  arguments.option("--pull", pull_, "never|missing|always", "When to pull the image (default: missing)");
+  arguments.option("-e,--env", variables_, "NAME[=VALUE]", "Set a variable for scripts and tests");
+  arguments.flag("--network", network_, "Let scripts and tests use the network");
+  arguments.flag("--gpus", gpus_, "Hand this machine's GPUs to the tests, and run those that need one");
+}
+
+build::Options RunnerFlags::options(const Context& context) const {
+  build::Options options = default_build_options(context);
+  options.channels = channels_;
+  options.override_channels = override_channels_;
+  if (!output_folder_.empty()) options.output_folder = output_folder_;
+  if (!runner_.empty()) options.runner = runner_;
+  options.image = image_;
+  if (pull_ == "never") options.pull = runner::Pull::never;
+  if (pull_ == "always") options.pull = runner::Pull::always;
+  options.network = network_;
+  options.gpus = gpus_;
+  for (const std::string& assignment : variables_) {
+    const std::size_t equals = assignment.find('=');
+    const std::string name = assignment.substr(0, equals);
+    build::check_variable_name(name);
+    if (equals == std::string::npos && !context.environment.contains(name)) {
+      throw InputError(fmt::format("--env {0} has no value, and {0} is not set", name));
+    }
+    options.variables[name] = equals == std::string::npos ? context.environment.at(name) : assignment.substr(equals + 1);
+  }
+  return options;
+}
+
+Strings RunnerFlags::arguments() const {
+  Strings arguments;
+  add_options(arguments, "-c", channels_);
+  if (override_channels_) arguments.emplace_back("--override-channels");
+  add_options(arguments, "--output-folder", {output_folder_});
+  add_options(arguments, "--runner", {runner_});
+  add_options(arguments, "--image", {image_});
+  add_options(arguments, "--pull", {pull_});
+  add_options(arguments, "--env", variables_);
+  if (network_) arguments.emplace_back("--network");
+  return arguments;
+}
+
+void Selection::declare(Arguments& arguments) {
+  arguments.option("RECIPE", recipes_, "RECIPE...", "Recipe folders or files, folders of recipes, Python projects or sdists");
+  arguments.option("--cuda", cuda_, "VERSION", "CUDA versions, such as 12.6,13.0");
+  arguments.option("--rocm", rocm_, "VERSION", "ROCm versions, such as 6.4");
+  arguments.flag("--cpu", cpu_, "Without a GPU toolkit");
+  arguments.option("--arch", architectures_, "LIST", "GPU architectures, such as '8.0;9.0+PTX' or sm_80,gfx90a");
+  arguments.option("--python", python_, "VERSION", "Python versions, such as 3.11,3.12");
+  arguments.option("--numpy", numpy_, "VERSION", "NumPy versions");
+  arguments.option("--torch", torch_, "VERSION", "PyTorch versions");
+  arguments.option("--target-platform", target_platform_, "SUBDIR", "The platform, such as linux-64 or win-64");
+  arguments.option("-m,--variant-config-files,--variant-config", variant_files_, "FILE", "A further variant file");
+  arguments.option("--variants", variants_, "YAML", "Variant values, such as \"{cuda: True, cuda_version: 11.6}\"");
+}
+
+std::vector<variant::Target> Selection::targets(const Context& context) const {
+  using enum variant::Backend;
+  if (!architectures_.empty() && cuda_.empty() && rocm_.empty()) throw InputError("--arch needs --cuda or --rocm");
+  const bool is_mixed = !cuda_.empty() && !rocm_.empty();
+  std::vector<variant::Target> all;
+  for (const auto& [backend, versions] : {std::pair{cuda, &cuda_}, {rocm, &rocm_}}) {
+    if (!versions->empty() && flattened(*versions).empty()) {
+      throw InputError(fmt::format("--{} needs a version", variant::backend_name(backend)));
+    }
+    for (const std::string& version : flattened(*versions)) {
+      all.push_back(select_target(backend, version, architectures_for(backend, architectures_, is_mixed), config_folders(context)));
+    }
+  }
+  if (cpu_) all.push_back(select_target(cpu, "", "", config_folders(context)));
+  return all;
+}
+
+std::map<std::string, Strings> Selection::variants() const {
+  std::map<std::string, Strings> values;
+  for (const std::string& text : variants_) {
+    const yaml::Node given = yaml::parse(text, "--variants");
+    for (const yaml::Entry& entry : given.entries()) values[entry.key] = entry.value.texts();
+  }
+  for (const auto& [key, versions] : {std::pair{"python", &python_}, {"numpy", &numpy_}, {"torch", &torch_}, {"pytorch", &torch_}}) {
+    if (!versions->empty()) values[key] = flattened(*versions);
+  }
+  return values;
+}
+
+plan::Plan Selection::plan(const Context& context, const build::Options& options, bool offline) const {
+  recipe::RenderOptions render{.target_platform = target_platform_,
+                               .variant_files = {variant_files_.begin(), variant_files_.end()},
+                               .variants = variants(),
+                               .environment = options.variables};
+  render.environment.insert(context.environment.begin(), context.environment.end());
+  render = build::with_build_services(std::move(render), options, context.reporter);
+  render.fetch.offline = offline;
+  return plan::make_plan({recipes_.begin(), recipes_.end()}, targets(context), render, context.reporter);
+}
+
+Strings Selection::arguments() const {
+  Strings arguments;
+  add_options(arguments, "--cuda", cuda_);
+  add_options(arguments, "--rocm", rocm_);
+  if (cpu_) arguments.emplace_back("--cpu");
+  add_options(arguments, "--arch", architectures_);
+  add_options(arguments, "--python", python_);
+  add_options(arguments, "--numpy", numpy_);
+  add_options(arguments, "--torch", torch_);
+  add_options(arguments, "-m", variant_files_);
+  add_options(arguments, "--variants", variants_);
+  return arguments;
+}
+
+}  // namespace pkgbuild::cli

@@ -1,0 +1,1 @@
+pkgbuild_module(plan USES base recipe spec variant)
