@@ -35,8 +35,9 @@ dependencies:
   # Tests and linters
   - catch2
   - clang-tools=22
-  - clangxx=22
+  - clang-22
   - jinja2
+  - jsonschema
   - mypy
   - pytest
   - pytest-xdist
