@@ -51,7 +51,8 @@ Result attempt(Services& services, const plan::Plan& plan, const recipe::Job& jo
     result.passing_fault = dynamic_cast<const net::PassingFault*>(&error) != nullptr;
     std::string message = plan.size() > 1 ? fmt::format("{}: {}", result.title, result.error) : result.error;
     if (!log.file().empty() && !result.bad_input) {
-      message += fmt::format("\n  log: {}\n  reopen: {}", shown_path(log.file()), debug_command(plan, job, services.options()));
+      message += fmt::format("\n  log: {}\n  reopen: {}", shown_path(log.file()),
+                             debug_command(plan, job, services.options()));
     }
     log.error(message);
   }
@@ -72,9 +73,10 @@ void require_buildable(const recipe::Job& job) {
   std::string builder = "a " + platform + " builder";
   if (platform.starts_with("win-")) builder = "a Windows builder";
   if (platform.starts_with("osx-")) builder = "a macOS builder";
-  throw InputError({.file = job.recipe_file},
-                   fmt::format("a package for {} needs {}, and this machine is {}", platform, builder, spec::native_subdir()),
-                   "pkgbuild render works for any platform, and audit, index and upload take packages built elsewhere");
+  throw InputError(
+      {.file = job.recipe_file},
+      fmt::format("a package for {} needs {}, and this machine is {}", platform, builder, spec::native_subdir()),
+      "pkgbuild render works for any platform, and audit, index and upload take packages built elsewhere");
 }
 
 std::vector<Result> build(const plan::Plan& plan, const Options& options, Reporter& reporter) {
@@ -83,7 +85,8 @@ std::vector<Result> build(const plan::Plan& plan, const Options& options, Report
   Services services(options, reporter);
   std::vector<Result> results;
   for (const plan::Node& node : plan) {
-    const auto obstacle = std::ranges::find_if(node.needs, [&](std::size_t index) { return !results[index].error.empty(); });
+    const auto obstacle =
+        std::ranges::find_if(node.needs, [&](std::size_t index) { return !results[index].error.empty(); });
     if (obstacle == node.needs.end()) {
       results.push_back(attempt(services, plan, node.job));
       continue;

@@ -23,11 +23,14 @@ Purpose purpose_of_package(const fs::path& file, const std::vector<fs::path>& co
   Purpose purpose{.needs_toolkit = false};
   static const Regex cuda_floor(R"(^(?:cuda-version|cudatoolkit|__cuda) *[>=]*(\d+(?:\.\d+)?))");
   for (const std::string& depend : index["depends"].strings()) {
-    if (const auto found = cuda_floor.search(depend)) purpose.cuda_version = std::max(purpose.cuda_version, (*found)[1]);
+    if (const auto found = cuda_floor.search(depend))
+      purpose.cuda_version = std::max(purpose.cuda_version, (*found)[1]);
   }
   const Json target = Json::parse(value_or(info, lock_path, "{}"), file.string())["target"];
   for (const variant::Toolchain& toolchain : variant::list_toolchains(config_folders)) {
-    if (Json(variant::backend_name(toolchain.backend)) != target["backend"] || Json(toolchain.version) != target["version"]) continue;
+    if (Json(variant::backend_name(toolchain.backend)) != target["backend"] ||
+        Json(toolchain.version) != target["version"])
+      continue;
     purpose.target = {.toolchain = toolchain, .architectures = target["architectures"].strings()};
     // ROCm's libraries come from the system, so here from the image. CUDA's come from conda.
     purpose.needs_toolkit = toolchain.backend == variant::Backend::rocm;
@@ -35,7 +38,8 @@ Purpose purpose_of_package(const fs::path& file, const std::vector<fs::path>& co
   return purpose;
 }
 
-std::string run_python(const Options& options, Reporter& reporter, const std::string& program, const fs::path& sources) {
+std::string run_python(const Options& options, Reporter& reporter, const std::string& program,
+                       const fs::path& sources) {
   Services services(options, reporter);
   Log log(reporter, {});
   Workshop workshop(services, {}, log);
@@ -93,7 +97,7 @@ int open_shell(const recipe::Job& job, const Options& options, Reporter& reporte
 }
 
 TestReport test_package(const fs::path& file, const Options& options, const std::vector<fs::path>& config_folders,
-                     Reporter& reporter) {
+                        Reporter& reporter) {
   if (!fs::is_regular_file(file)) throw InputError({.file = file}, "no such file");
   const auto format = archive::package_format(file);
   if (!format || format == archive::Format::wheel) {

@@ -13,14 +13,17 @@
 namespace pkgbuild::build {
 namespace {
 
-bool is_wheel(const Artifact& artifact) { return archive::package_format(artifact.file) == archive::Format::wheel; }
+bool is_wheel(const Artifact& artifact) {
+  return archive::package_format(artifact.file) == archive::Format::wheel;
+}
 
 /// One file for each conda package, since its formats hold the same.
 std::vector<Artifact> distinct_conda_packages(const std::vector<Artifact>& artifacts) {
   std::vector<Artifact> packages;
   std::set<Strings> seen;
   for (const Artifact& artifact : artifacts) {
-    if (!is_wheel(artifact) && seen.insert({artifact.name, artifact.version, artifact.build}).second) packages.push_back(artifact);
+    if (!is_wheel(artifact) && seen.insert({artifact.name, artifact.version, artifact.build}).second)
+      packages.push_back(artifact);
   }
   return packages;
 }
@@ -32,7 +35,8 @@ bool already_exists(Workshop& workshop, const LockedJob& locked) {
   return std::ranges::all_of(locked.outputs, [&](const LockedOutput& output) {
     const spec::Record& record = output.metadata.record;
     const auto is_in_folder = [&](archive::Format format) {
-      return fs::exists(workshop.options().output_folder / record.subdir / (record.stem() + std::string(extension(format))));
+      return fs::exists(workshop.options().output_folder / record.subdir /
+                        (record.stem() + std::string(extension(format))));
     };
     return std::ranges::all_of(formats, is_in_folder) || workshop.repository().has(record);
   });
@@ -54,8 +58,10 @@ Strings run_tests(Workshop& workshop, const LockedJob& locked, const std::vector
   for (const Artifact& package : packages) {
     const recipe::Output& output = locked.job.outputs.at(index_of(package));
     if (output.tests.empty()) continue;
-    TestSettings settings{.variables = passed_variables(output.step, workshop.options().environment), .network = locked.job.network};
-    for (const std::string& name : output.step.secret_variables) workshop.log().hide(value_or(settings.variables, name));
+    TestSettings settings{.variables = passed_variables(output.step, workshop.options().environment),
+                          .network = locked.job.network};
+    for (const std::string& name : output.step.secret_variables)
+      workshop.log().hide(value_or(settings.variables, name));
     settings.variables.insert(output.variant.begin(), output.variant.end());
     append(skipped, test_conda_package(workshop, package.file, settings).skipped);
   }
@@ -110,7 +116,8 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
   };
   std::optional<StoredResult> stored = options.no_cache ? std::nullopt : StoredResult::find(options, key);
   if (!stored && !options.no_cache) {
-    const std::string causes = fmt::format("{} is not cached: {}", result.title, join(explain_miss(options, job, key), "; "));
+    const std::string causes =
+        fmt::format("{} is not cached: {}", result.title, join(explain_miss(options, job, key), "; "));
     if (options.explain) log.info(causes);
     stored = StoredResult::obtain(options, key, make);
   }

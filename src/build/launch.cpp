@@ -41,12 +41,13 @@ std::string setup_script(const Launch& launch) {
   const std::string& folder = launch.script.folder;
   if (folder.empty()) return text;
   const std::string_view prefix = "$PREFIX";
-  const std::string path = folder.starts_with(prefix) ? "\"$PREFIX\"/" + shell_quote(folder.substr(prefix.size())) : shell_quote(folder);
+  const std::string path =
+      folder.starts_with(prefix) ? "\"$PREFIX\"/" + shell_quote(folder.substr(prefix.size())) : shell_quote(folder);
   return text + fmt::format("mkdir -p -- {0} && cd -- {0} || exit\n", path);
 }
 
 std::string script_name(const recipe::Script& script) {
-  const StringMap extensions{{"bash", ".sh"}, {"python", ".py"}, {"perl", ".pl"}, {"Rscript", ".R"}, {"ruby", ".rb"},
+  const StringMap extensions{{"bash", ".sh"}, {"python", ".py"}, {"perl", ".pl"},  {"Rscript", ".R"}, {"ruby", ".rb"},
                              {"node", ".js"}, {"nu", ".nu"},     {"pwsh", ".ps1"}, {"lua", ".lua"}};
   return "script" + value_or(extensions, script.interpreter);
 }
@@ -59,7 +60,8 @@ std::string call_of(const recipe::Script& script, const fs::path& file) {
   return fmt::format(R"(set -e
 trap 'pkgbuild_status=$?; [[ $- != *e* ]] || echo "line $LINENO ended with status $pkgbuild_status: $BASH_COMMAND" >&2' ERR
 . {}
-)", shell_quote(file.string()));
+)",
+                     shell_quote(file.string()));
 }
 
 }  // namespace
@@ -73,7 +75,8 @@ runner::Outcome Workshop::try_run(const Launch& launch) {
 
   const fs::path script = scripts.seen_as / script_name(launch.script);
   write_file(scripts.folder / script.filename(), launch.script.text + "\n", 0777);
-  write_file(scripts.folder / "run.sh", setup_script(launch) + (launch.interactive ? "" : call_of(launch.script, script)));
+  write_file(scripts.folder / "run.sh",
+             setup_script(launch) + (launch.interactive ? "" : call_of(launch.script, script)));
 
   runner::Invocation invocation{.arguments = {"bash", scripts.seen_as / "run.sh"},
                                 .folder = launch.folder.empty() ? temporary.seen_as : launch.folder,
@@ -82,8 +85,13 @@ runner::Outcome Workshop::try_run(const Launch& launch) {
                                 .network = launch.network,
                                 .gpus = launch.gpus,
                                 .scratch = scratch / "runner"};
-  invocation.environment.insert({{"PATH", runner_.system().path}, {"HOME", home.seen_as}, {"TMPDIR", temporary.seen_as},
-                                 {"LANG", "C.UTF-8"}, {"TZ", "UTC"}, {"USER", "builder"}, {"SHELL", "/bin/bash"}});
+  invocation.environment.insert({{"PATH", runner_.system().path},
+                                 {"HOME", home.seen_as},
+                                 {"TMPDIR", temporary.seen_as},
+                                 {"LANG", "C.UTF-8"},
+                                 {"TZ", "UTC"},
+                                 {"USER", "builder"},
+                                 {"SHELL", "/bin/bash"}});
   for (const auto& [name, value] : launch.final_variables) {
     invocation.environment[name] = invocation.environment["PKGBUILD_FINAL_" + name] = value;
   }
@@ -92,7 +100,8 @@ runner::Outcome Workshop::try_run(const Launch& launch) {
 
   if (launch.interactive) {
     invocation.arguments = {"bash", "--rcfile", scripts.seen_as / "run.sh", "-i"};
-    invocation.environment.insert({{"TERM", value_or(options().environment, "TERM", "dumb")}, {"BUILD_SCRIPT", script}});
+    invocation.environment.insert(
+        {{"TERM", value_or(options().environment, "TERM", "dumb")}, {"BUILD_SCRIPT", script}});
     return runner_.run(invocation);
   }
   invocation.on_output = [&](std::string_view bytes) { log_.script_output(bytes); };
@@ -115,7 +124,8 @@ void Workshop::fail(const Launch& launch, const runner::Outcome& outcome) const 
                                  : "was killed (status 137), most likely for want of memory";
     hint = "compile fewer files at once with --jobs, or allow more memory; nvcc can take 5 GB a file";
   } else if (!launch.network && runner_.isolated() &&
-             (output.contains("resolve host") || output.contains("name resolution") || output.contains("Network is unreachable"))) {
+             (output.contains("resolve host") || output.contains("name resolution") ||
+              output.contains("Network is unreachable"))) {
     hint = "scripts have no network unless you pass --network";
   }
   throw Failure({.file = launch.script.where.file}, fmt::format("{} {}{}", launch.title, what, output), hint);

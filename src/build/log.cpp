@@ -30,9 +30,13 @@ std::string Log::record(std::string_view label, std::string_view message) {
   return text;
 }
 
-void Log::info(std::string_view message) { user_.info(record("", message)); }
+void Log::info(std::string_view message) {
+  user_.info(record("", message));
+}
 
-void Log::detail(std::string_view message) { user_.detail(record("", message)); }
+void Log::detail(std::string_view message) {
+  user_.detail(record("", message));
+}
 
 void Log::warning(const Location& where, std::string_view message) {
   user_.warning(where, record(where.file.empty() ? "warning: " : "warning: " + to_string(where) + ": ", message));
@@ -52,7 +56,9 @@ void Log::progress(std::string_view activity, std::uint64_t done, std::uint64_t 
   user_.progress(activity, done, total);
 }
 
-void Log::hide(const std::string& secret) { append(secrets_, words(secret, "\r\n")); }
+void Log::hide(const std::string& secret) {
+  append(secrets_, words(secret, "\r\n"));
+}
 
 void Log::begin_script(std::string_view title) {
   detail(fmt::format("== {}", title));
@@ -75,7 +81,8 @@ void Log::end_script() {
 }
 
 void Log::script_line(std::string_view line) {
-  static const Regex error_line(R"((?i)(?<![\w-])error\b *[:\[(#]|^CMake Error|undefined reference|^FAILED:|nvcc fatal)");
+  static const Regex error_line(
+      R"((?i)(?<![\w-])error\b *[:\[(#]|^CMake Error|undefined reference|^FAILED:|nvcc fatal)");
   const std::string text = record("", line);
   user_.detail(text);
   if (trim(text).empty()) return;
@@ -83,7 +90,8 @@ void Log::script_line(std::string_view line) {
 
   // The padding of $PREFIX would otherwise fill the screen.
   static const Regex padded_prefix(R"(/[^\s'"=:]*host_env(?:_placehold)+\w*)");
-  Line kept{.number = line_count_++, .text = text.contains("_placehold") ? padded_prefix.replace(text, "$$PREFIX") : text};
+  Line kept{.number = line_count_++,
+            .text = text.contains("_placehold") ? padded_prefix.replace(text, "$$PREFIX") : text};
   if (kept.text.size() > widest_shown) kept.text = kept.text.substr(0, widest_shown) + "...";
   if (first_errors_.size() < errors_shown && error_line.search(kept.text)) first_errors_.push_back(kept);
   last_lines_.push_back(std::move(kept));

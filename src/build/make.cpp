@@ -19,7 +19,11 @@ Strings waivers_of(const recipe::Output& output, const Options& options) {
 class Maker {
  public:
   Maker(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources, fs::path folder, PhaseClock& clock)
-      : workshop_(workshop), job_(locked.job), bench_(lay_out(workshop, locked, sources)), folder_(std::move(folder)), clock_(clock) {
+      : workshop_(workshop),
+        job_(locked.job),
+        bench_(lay_out(workshop, locked, sources)),
+        folder_(std::move(folder)),
+        clock_(clock) {
     clock.finished("sources");
   }
 
@@ -65,7 +69,8 @@ class Maker {
   Bench bench_for(std::size_t index) {
     Bench bench = bench_;
     const bool is_last = index + 1 == job_.outputs.size();
-    if (job_.format == recipe::Format::recipe_yaml && !is_last && job_.outputs[index].step.script && workshop_.runner().isolated()) {
+    if (job_.format == recipe::Format::recipe_yaml && !is_last && job_.outputs[index].step.script &&
+        workshop_.runner().isolated()) {
       bench.work = workshop_.new_place("work");
       copy_tree(bench_.work.folder, bench.work.folder);
     }
@@ -117,7 +122,8 @@ class Maker {
                       .payload = payload,
                       .work = bench.work.folder,
                       .channels = workshop_.repository().channel_urls(),
-                      .extra_files = {{std::string(lock_file), describe_lock(workshop_, bench.locked, index, bench.timestamp).dump(1)},
+                      .extra_files = {{std::string(lock_file),
+                                       describe_lock(workshop_, bench.locked, index, bench.timestamp).dump(1)},
                                       {"pkgbuild/audit.json", verdict.report.dump(1)}},
                       .timestamp = bench.timestamp,
                       .output_folder = options.output_folder},

@@ -31,7 +31,8 @@ std::vector<std::pair<std::string, recipe::Script>> scripts_of(const recipe::Tes
   for (const std::string& module : test.imports) {
     imports += fmt::format("print('import', {0}, flush=True)\n__import__({0})\n", Json(module).dump());
   }
-  if (!imports.empty()) scripts.emplace_back("the import test", recipe::Script{.interpreter = "python", .text = imports});
+  if (!imports.empty())
+    scripts.emplace_back("the import test", recipe::Script{.interpreter = "python", .text = imports});
   if (test.pip_check) scripts.emplace_back("pip check", recipe::Script{.text = "python -m pip check"});
   for (const recipe::Script& script : test.scripts) scripts.emplace_back("a test", script);
   return scripts;
@@ -91,7 +92,8 @@ class Tester {
                   .final_variables = workshop_.options().variables,
                   .network = settings_.network || workshop_.options().network,
                   .gpus = workshop_.options().gpus};
-    launch.variables.insert({{"SRC_DIR", folder.seen_as}, {"RECIPE_DIR", recipe.seen_as}, {"CONDA_BUILD_STATE", "TEST"}});
+    launch.variables.insert(
+        {{"SRC_DIR", folder.seen_as}, {"RECIPE_DIR", recipe.seen_as}, {"CONDA_BUILD_STATE", "TEST"}});
     const Environment facts = launch.variables;
     for (const auto& [name, value] : test.environment) launch.variables.emplace(name, expand_variables(value, facts));
     launch.variables.insert(settings_.variables.begin(), settings_.variables.end());
@@ -120,7 +122,8 @@ class Tester {
       throw;
     } catch (const Failure& error) {
       workshop_.log().detail(error.what());
-      report.skipped.push_back(fmt::format("the tests of {} did not run: it cannot be installed with {}", match_spec, package_.name));
+      report.skipped.push_back(
+          fmt::format("the tests of {} did not run: it cannot be installed with {}", match_spec, package_.name));
       return;
     }
     const spec::Record downstream = *std::ranges::find(records, lower(spec::name_of(match_spec)), &spec::Record::name);
@@ -139,8 +142,9 @@ class Tester {
 };
 
 bool has_nvidia_driver() {
-  return std::ranges::any_of(Strings{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"},
-                             [](const fs::path& folder) { return fs::exists(folder / "libcuda.so.1"); });
+  return std::ranges::any_of(
+      Strings{"/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"},
+      [](const fs::path& folder) { return fs::exists(folder / "libcuda.so.1"); });
 }
 
 /// The stub of a toolkit that comes from conda, in the package cache.
@@ -179,7 +183,8 @@ void lend_driver_stub(Workshop& workshop, Launch& launch) {
     copy_entry(*stub, stubs.folder / "libcuda.so.1");
   }
   launch.mounts.push_back(stubs.mount());
-  launch.preamble += fmt::format("export LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{}\n", shell_quote(stubs.seen_as.string()));
+  launch.preamble += fmt::format("export LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{}\n",
+                                 shell_quote(stubs.seen_as.string()));
   workshop.log().info("  no NVIDIA driver here: the tests get the toolkit's stub as libcuda.so.1");
 }
 

@@ -27,17 +27,20 @@ std::string finishing_script(const Prefix& prefix, const env::Records& records) 
     const std::string post_link = fmt::format("bin/.{}-post-link.sh", record.name);
     if (fs::exists(prefix.folder / post_link)) {
       script += fmt::format("PKG_NAME={} PKG_VERSION={} PKG_BUILDNUM={} bash {}\n", shell_quote(record.name),
-                            shell_quote(record.version), record.build_number, shell_quote((prefix.seen_as / post_link).string()));
+                            shell_quote(record.version), record.build_number,
+                            shell_quote((prefix.seen_as / post_link).string()));
     }
     if (record.noarch != "python") continue;
-    for (const std::string& file : Json::load(prefix.folder / "conda-meta" / (record.stem() + ".json"))["files"].strings()) {
+    for (const std::string& file :
+         Json::load(prefix.folder / "conda-meta" / (record.stem() + ".json"))["files"].strings()) {
       if (file.ends_with(".py") && file.starts_with(prefix.site_packages())) sources.push_back(file);
     }
   }
   if (!script.empty()) script += "rm -f \"$PREFIX/.messages.txt\"\n";
   if (sources.empty() || prefix.python_version().empty()) return script;
   // As with conda, a file that does not compile is no fault.
-  return fmt::format("printf '%s\\n' {} | bin/python -Wi -m compileall -qq -i - || true\n{}", shell_join(sources), script);
+  return fmt::format("printf '%s\\n' {} | bin/python -Wi -m compileall -qq -i - || true\n{}", shell_join(sources),
+                     script);
 }
 
 }  // namespace
@@ -56,7 +59,8 @@ std::string Prefix::python_version() const {
 std::string Prefix::site_packages() const {
   const spec::Record* python = find("python");
   if (python == nullptr) return {};
-  return python->site_packages.empty() ? fmt::format("lib/python{}/site-packages", python_version()) : python->site_packages;
+  return python->site_packages.empty() ? fmt::format("lib/python{}/site-packages", python_version())
+                                       : python->site_packages;
 }
 
 void Workshop::add_packages(const Prefix& prefix, const env::Records& records) {
@@ -93,9 +97,10 @@ Prefix Workshop::install(env::Records records, Use use) {
   cache::Key key("prefix 1");
   key.add("path", prefix.seen_as.string()).add("system", runner_.system().image_digest);
   for (const spec::Record& record : remote) key.add(record.name, Strings{record.stem(), record.sha256, record.md5});
-  auto entry = std::make_shared<cache::Entry>(cache::Store(options().cache, "prefixes").obtain(key, [&](const fs::path& folder) {
-    add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote);
-  }));
+  auto entry =
+      std::make_shared<cache::Entry>(cache::Store(options().cache, "prefixes").obtain(key, [&](const fs::path& folder) {
+        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote);
+      }));
   if (use == Use::tools && local.empty() && runner_.has_overlays()) {
     prefix.folder = entry->folder;
     prefix.access = Access::throwaway;

@@ -23,10 +23,15 @@ Json to_json(const Result& result) {
       {"bad_input", result.bad_input},
       {"passing_fault", result.passing_fault}};
   for (const Artifact& artifact : result.artifacts) {
-    json.member("artifacts").push_back(Json::Object{{"file", artifact.file.string()}, {"name", artifact.name},
-                                                    {"version", artifact.version}, {"build", artifact.build},
-                                                    {"subdir", artifact.subdir}, {"sha256", artifact.sha256},
-                                                    {"size", artifact.size}, {"audit", artifact.audit}});
+    json.member("artifacts")
+        .push_back(Json::Object{{"file", artifact.file.string()},
+                                {"name", artifact.name},
+                                {"version", artifact.version},
+                                {"build", artifact.build},
+                                {"subdir", artifact.subdir},
+                                {"sha256", artifact.sha256},
+                                {"size", artifact.size},
+                                {"audit", artifact.audit}});
   }
   for (const Phase& phase : result.phases) {
     json.member("phases").push_back(Json::Object{{"name", phase.name}, {"seconds", phase.seconds}});

@@ -17,10 +17,12 @@ void add_step(cache::Key& key, const std::string& label, const recipe::Step& ste
   for (const auto& [role, packages] : {std::pair{"build", &solution.build}, {"host", &solution.host}}) {
     for (const auto& [record, exports] : *packages) {
       const std::string contents = (record.sha256 + record.md5).substr(0, 16);
-      key.add(fmt::format("{} {} package {}", label, role, record.name), Strings{record.version, record.build, contents});
+      key.add(fmt::format("{} {} package {}", label, role, record.name),
+              Strings{record.version, record.build, contents});
     }
   }
-  if (step.script) key.add(label + " script", Strings{step.script->interpreter, step.script->folder, step.script->text});
+  if (step.script)
+    key.add(label + " script", Strings{step.script->interpreter, step.script->folder, step.script->text});
   key.add(label + " variable", step.environment).add(label + " pip requirements", step.pip_requirements);
   for (const auto& [name, value] : passed_variables(step, options.environment)) {
     // Hashed, because keys are stored. A secret grants access and shapes nothing, so a new one is no reason to rebuild.
@@ -28,11 +30,13 @@ void add_step(cache::Key& key, const std::string& label, const recipe::Step& ste
   }
 }
 
-void add_output(cache::Key& key, const std::string& label, const recipe::Output& output, const recipe::Metadata& metadata) {
+void add_output(cache::Key& key, const std::string& label, const recipe::Output& output,
+                const recipe::Metadata& metadata) {
   key.add(label + " version", output.version).add(label + " build", metadata.record.build);
   key.add(label + " index", metadata.index.dump()).add(label + " about", output.about.dump());
   key.add(label + " settings", output.settings.dump()).add(label + " variant", output.variant);
-  for (const auto& [name, text] : metadata.recipe_files) key.add(fmt::format("{} rendered {}", label, name), digest(text));
+  for (const auto& [name, text] : metadata.recipe_files)
+    key.add(fmt::format("{} rendered {}", label, name), digest(text));
 }
 
 void add_packing(cache::Key& key, const recipe::Job& job, const Options& options) {
@@ -63,12 +67,14 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
   key.add("recipe file", job.recipe_file.filename().string());
   key.add("timestamp", std::to_string(timestamp_of(locked, sources, options.environment)));
   key.add("runner", Strings{std::string(workshop.runner().name()), system.glibc}).add("image", system.image_digest);
-  key.add("network", job.network || options.network ? "yes" : "no").add("channels", workshop.repository().channel_urls());
+  key.add("network", job.network || options.network ? "yes" : "no")
+      .add("channels", workshop.repository().channel_urls());
   for (const auto& [name, value] : options.variables) key.add("variable " + name, digest(value));
   if (job.target) {
     key.add("toolchain", variant::label(job.target->toolchain)).add("architectures", job.target->architectures);
     key.add("architectures requested", job.target->architectures_requested ? "yes" : "no");
-    key.add("toolchain glibc", job.target->toolchain.glibc).add("system libraries", job.target->toolchain.system_libraries);
+    key.add("toolchain glibc", job.target->toolchain.glibc)
+        .add("system libraries", job.target->toolchain.system_libraries);
     key.add("toolchain config", digest_file(job.target->toolchain.file));
   }
   add_packing(key, job, options);

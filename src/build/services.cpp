@@ -12,10 +12,12 @@ constexpr std::string_view base_image = "pkgbuild-base";
 std::string image_for(const Options& options, const std::optional<variant::Target>& target) {
   const bool from_image = target && target->toolchain.from_image;
   if (options.runner == "sandbox" || options.runner == "host") {
-    if (!options.image.empty()) throw InputError(fmt::format("--image needs the docker runner, not {}", options.runner));
+    if (!options.image.empty())
+      throw InputError(fmt::format("--image needs the docker runner, not {}", options.runner));
     if (from_image && options.runner == "sandbox") {
-      throw InputError(fmt::format("{} comes from an image, which the sandbox cannot run", variant::label(target->toolchain)),
-                       "use --runner docker, or --runner host if that toolkit is installed here");
+      throw InputError(
+          fmt::format("{} comes from an image, which the sandbox cannot run", variant::label(target->toolchain)),
+          "use --runner docker, or --runner host if that toolkit is installed here");
     }
     return {};
   }
@@ -24,7 +26,9 @@ std::string image_for(const Options& options, const std::optional<variant::Targe
   return options.runner == "docker" ? std::string(base_image) : "";
 }
 
-fs::path anchored(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+fs::path anchored(const fs::path& path) {
+  return fs::weakly_canonical(fs::absolute(path));
+}
 
 }  // namespace
 

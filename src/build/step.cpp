@@ -55,8 +55,9 @@ ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::So
             .prefixes = {ready.host},
             .mounts = {bench.work.mount(), recipe.mount()},
             .folder = bench.work.seen_as,
-            .variables = step_variables(bench, step, ready, package,
-                                        {{"SRC_DIR", bench.work.seen_as}, {"RECIPE_DIR", recipe.seen_as}, {"PKG_HASH", hash}}),
+            .variables =
+                step_variables(bench, step, ready, package,
+                               {{"SRC_DIR", bench.work.seen_as}, {"RECIPE_DIR", recipe.seen_as}, {"PKG_HASH", hash}}),
             .final_variables = workshop.options().variables,
             .network = job.network || workshop.options().network};
   if (!step.merge_build_host) launch.prefixes.push_back(ready.tools);
@@ -114,11 +115,12 @@ payload::Payload collect_payload(const Bench& bench, std::size_t output, const R
                            .destination = workshop.new_folder("package")};
   if (!request.python_version.empty()) {
     request.run_python = [&](const Strings& arguments) {
-      Launch launch{.title = "compiling bytecode",
-                    .script = {.text = shell_quote((python.seen_as / "bin/python").string()) + " " + shell_join(arguments)},
-                    .mounts = {step.host.mount()},
-                    .folder = step.host.seen_as,
-                    .variables = {{"PYTHONHASHSEED", "0"}, {"SOURCE_DATE_EPOCH", std::to_string(bench.timestamp)}}};
+      Launch launch{
+          .title = "compiling bytecode",
+          .script = {.text = shell_quote((python.seen_as / "bin/python").string()) + " " + shell_join(arguments)},
+          .mounts = {step.host.mount()},
+          .folder = step.host.seen_as,
+          .variables = {{"PYTHONHASHSEED", "0"}, {"SOURCE_DATE_EPOCH", std::to_string(bench.timestamp)}}};
       if (python.folder != step.host.folder) launch.mounts.push_back(python.mount());
       workshop.run(launch);
     };

@@ -11,7 +11,8 @@ std::string major_minor(const std::string& version) {
 
 std::string expand(std::string text, const Environment& variables, std::string_view before, std::string_view after) {
   if (!text.contains(before)) return text;
-  for (const auto& [name, value] : variables) text = replace_all(text, fmt::format("{}{}{}", before, name, after), value);
+  for (const auto& [name, value] : variables)
+    text = replace_all(text, fmt::format("{}{}{}", before, name, after), value);
   return text;
 }
 

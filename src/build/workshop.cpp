@@ -32,7 +32,9 @@ Place Workshop::place(const fs::path& folder, std::string_view name, runner::Mou
   return {.folder = folder, .seen_as = runner_.path_for(folder, fs::path("/pkgbuild") / name), .access = access};
 }
 
-void Workshop::offer(const spec::Record& record) { offered_.insert_or_assign(record.stem(), record); }
+void Workshop::offer(const spec::Record& record) {
+  offered_.insert_or_assign(record.stem(), record);
+}
 
 StringMap Workshop::virtual_packages() const {
   const bool is_cuda = target() && target()->toolchain.backend == variant::Backend::cuda;
@@ -47,7 +49,8 @@ StringMap Workshop::virtual_packages() const {
 env::Records Workshop::solve(std::string purpose, Strings specs) {
   if (specs.empty()) return {};
   if (!in_output_folder_) in_output_folder_ = env::local_records(options().output_folder);
-  env::SolveRequest request{.purpose = std::move(purpose), .specs = std::move(specs), .virtual_packages = virtual_packages()};
+  env::SolveRequest request{
+      .purpose = std::move(purpose), .specs = std::move(specs), .virtual_packages = virtual_packages()};
   for (const spec::Record& record : *in_output_folder_) {
     if (!offered_.contains(record.stem())) request.local.push_back(record);
   }

@@ -32,15 +32,20 @@ std::string architectures_for(variant::Backend backend, const Strings& given, bo
 }  // namespace
 
 build::Options default_build_options(const Context& context) {
-  return {.cache = context.cache_folder(), .network_settings = network_settings(context), .environment = context.environment};
+  return {.cache = context.cache_folder(),
+          .network_settings = network_settings(context),
+          .environment = context.environment};
 }
 
-std::vector<fs::path> config_folders(const Context& context) { return {context.config_folder() / "configs"}; }
+std::vector<fs::path> config_folders(const Context& context) {
+  return {context.config_folder() / "configs"};
+}
 
 void RunnerFlags::declare(Arguments& arguments) {
   arguments.option("-c,--channel", channels_, "CHANNEL", "Search this channel before those of .condarc");
   arguments.flag("--override-channels", override_channels_, "Search only the output folder and the channels of -c");
-  arguments.option("--output-folder", output_folder_, "DIR", "Where packages go, and are looked for first (default: dist)");
+  arguments.option("--output-folder", output_folder_, "DIR",
+                   "Where packages go, and are looked for first (default: dist)");
   arguments.option("--runner", runner_, "auto|docker|sandbox|host", "Where scripts run");
   arguments.option("--image", image_, "IMAGE", "Run scripts in this Docker image");
   arguments.option("--pull", pull_, "never|missing|always", "When to pull the image (default: missing)");
@@ -67,7 +72,8 @@ build::Options RunnerFlags::options(const Context& context) const {
     if (equals == std::string::npos && !context.environment.contains(name)) {
       throw InputError(fmt::format("--env {0} has no value, and {0} is not set", name));
     }
-    options.variables[name] = equals == std::string::npos ? context.environment.at(name) : assignment.substr(equals + 1);
+    options.variables[name] =
+        equals == std::string::npos ? context.environment.at(name) : assignment.substr(equals + 1);
   }
   return options;
 }
@@ -86,7 +92,8 @@ Strings RunnerFlags::arguments() const {
 }
 
 void Selection::declare(Arguments& arguments) {
-  arguments.option("RECIPE", recipes_, "RECIPE...", "Recipe folders or files, folders of recipes, Python projects or sdists");
+  arguments.option("RECIPE", recipes_, "RECIPE...",
+                   "Recipe folders or files, folders of recipes, Python projects or sdists");
   arguments.option("--cuda", cuda_, "VERSION", "CUDA versions, such as 12.6,13.0");
   arguments.option("--rocm", rocm_, "VERSION", "ROCm versions, such as 6.4");
   arguments.flag("--cpu", cpu_, "Without a GPU toolkit");
@@ -109,7 +116,8 @@ std::vector<variant::Target> Selection::targets(const Context& context) const {
       throw InputError(fmt::format("--{} needs a version", variant::backend_name(backend)));
     }
     for (const std::string& version : flattened(*versions)) {
-      all.push_back(select_target(backend, version, architectures_for(backend, architectures_, is_mixed), config_folders(context)));
+      all.push_back(select_target(backend, version, architectures_for(backend, architectures_, is_mixed),
+                                  config_folders(context)));
     }
   }
   if (cpu_) all.push_back(select_target(cpu, "", "", config_folders(context)));
@@ -122,7 +130,8 @@ std::map<std::string, Strings> Selection::variants() const {
     const yaml::Node given = yaml::parse(text, "--variants");
     for (const yaml::Entry& entry : given.entries()) values[entry.key] = entry.value.texts();
   }
-  for (const auto& [key, versions] : {std::pair{"python", &python_}, {"numpy", &numpy_}, {"torch", &torch_}, {"pytorch", &torch_}}) {
+  for (const auto& [key, versions] :
+       {std::pair{"python", &python_}, {"numpy", &numpy_}, {"torch", &torch_}, {"pytorch", &torch_}}) {
     if (!versions->empty()) values[key] = flattened(*versions);
   }
   return values;

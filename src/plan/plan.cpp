@@ -11,7 +11,9 @@ namespace {
 using recipe::Job;
 using recipe::Output;
 
-std::string target_label(const Job& job) { return job.target ? variant::label(job.target->toolchain) : "no toolkit"; }
+std::string target_label(const Job& job) {
+  return job.target ? variant::label(job.target->toolchain) : "no toolkit";
+}
 
 /// "python 3.11 against 3.12" for the keys that both variants have with different values.
 Strings disagreements(const Output& a, const Output& b) {
@@ -43,7 +45,8 @@ std::vector<Job> without_repeats(std::vector<Job> jobs) {
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     for (const Output& output : jobs[index].outputs) {
       if (output.repeated) continue;
-      const std::string file = fmt::format("{}/{}-{}-{}", output.subdir, output.name, output.version, output.build_string);
+      const std::string file =
+          fmt::format("{}/{}-{}-{}", output.subdir, output.name, output.version, output.build_string);
       const auto [maker, added] = makers.emplace(file, std::pair{&jobs[index], &output});
       if (!added) require_same(jobs[index], output, *maker->second.first, *maker->second.second);
       if (added) is_new[index] = true;
@@ -129,7 +132,8 @@ class Graph {
   std::vector<std::size_t> walk;
   std::size_t at = 0;
   while (!is_waiting(at)) ++at;
-  for (; !std::ranges::contains(walk, at); at = *std::ranges::find_if(needs[at].to_build, is_waiting)) walk.push_back(at);
+  for (; !std::ranges::contains(walk, at); at = *std::ranges::find_if(needs[at].to_build, is_waiting))
+    walk.push_back(at);
   walk.erase(walk.begin(), std::ranges::find(walk, at));
   walk.push_back(at);
   Strings names;

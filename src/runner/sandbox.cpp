@@ -68,7 +68,7 @@ class SandboxRunner final : public Runner {
     if (has_overlays_) return;
     if (const auto fault = fault_with(Mount::Access::read_write, scratch)) {
       throw SandboxUnavailable("the sandbox cannot start: " + *fault,
-                    "allow unprivileged user namespaces, or use --runner docker or --runner host");
+                               "allow unprivileged user namespaces, or use --runner docker or --runner host");
     }
   }
 

@@ -23,6 +23,6 @@ struct TestReport {
 };
 /// Runs the tests that a conda package carries, whichever tool built it. Throws Failure if one fails.
 TestReport test_package(const fs::path& file, const Options& options, const std::vector<fs::path>& config_folders,
-                     Reporter& reporter);
+                        Reporter& reporter);
 
 }  // namespace pkgbuild::build

@@ -5,4 +5,6 @@ const char* saxpy(size_t count, float a, const float* x, float* y) {
   return nullptr;
 }
 
-const char* saxpy_backend() { return "CPU"; }
+const char* saxpy_backend() {
+  return "CPU";
+}

@@ -27,4 +27,6 @@ const char* saxpy(size_t count, float a, const float* x, float* y) {
   return status == cudaSuccess ? nullptr : cudaGetErrorString(status);
 }
 
-const char* saxpy_backend() { return "CUDA " TEXT_OF(__CUDACC_VER_MAJOR__) "." TEXT_OF(__CUDACC_VER_MINOR__); }
+const char* saxpy_backend() {
+  return "CUDA " TEXT_OF(__CUDACC_VER_MAJOR__) "." TEXT_OF(__CUDACC_VER_MINOR__);
+}

@@ -34,12 +34,14 @@ class Build final : public Command {
  public:
   void declare(Arguments& arguments) override {
     selection_.declare(arguments);
-    arguments.option("--format,--package-format", formats_, "LIST", "Of tar.bz2, conda and wheel (default: tar.bz2, or wheel for a Python project)");
+    arguments.option("--format,--package-format", formats_, "LIST",
+                     "Of tar.bz2, conda and wheel (default: tar.bz2, or wheel for a Python project)");
     arguments.option("--compression-level", level_, "N", "The compressor's level");
     runner_.declare(arguments);
     arguments.option("-j,--jobs", jobs_, "N", "Files to compile at once (default: what cores and memory allow)");
     arguments.flag("--no-test", no_test_, "Do not run the packages' tests");
-    arguments.flag("--skip-existing", skip_existing_, "Skip what the output folder or a channel has under the same name");
+    arguments.flag("--skip-existing", skip_existing_,
+                   "Skip what the output folder or a channel has under the same name");
     arguments.option("--waive", waivers_, "CHECK[:FILES]", "Let the audit pass despite this check");
     arguments.flag("--no-cache", no_cache_, "Neither use nor keep cached packages and compiler output");
     arguments.flag("--explain", explain_, "Say which input kept a cached package from being used");
@@ -48,7 +50,8 @@ class Build final : public Command {
 
   int run(const Context& context) override {
     const build::Options options = options_for(context);
-    const std::vector<build::Result> results = build::build(selection_.plan(context, options), options, context.reporter);
+    const std::vector<build::Result> results =
+        build::build(selection_.plan(context, options), options, context.reporter);
     Json all = Json::Array{};
     for (const build::Result& result : results) {
       all.push_back(to_json(result));
@@ -96,9 +99,10 @@ class Build final : public Command {
   bool explain_ = false;
 };
 
-const bool registered = register_command<Build>({.name = "build",
-                                                 .summary = "Build, audit, pack and test recipes",
-                                                 .example = "pkgbuild --cuda 12.6,13.0 --format tar.bz2,conda recipes/saxpy"});
+const bool registered =
+    register_command<Build>({.name = "build",
+                             .summary = "Build, audit, pack and test recipes",
+                             .example = "pkgbuild --cuda 12.6,13.0 --format tar.bz2,conda recipes/saxpy"});
 
 }  // namespace
 }  // namespace pkgbuild::cli

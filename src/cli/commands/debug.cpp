@@ -9,7 +9,8 @@ class Debug final : public Command {
  public:
   void declare(Arguments& arguments) override {
     selection_.declare(arguments);
-    arguments.option("--output-id", output_id_, "PATTERN", "Which of several builds, by NAME-VERSION-BUILD; * is a wildcard");
+    arguments.option("--output-id", output_id_, "PATTERN",
+                     "Which of several builds, by NAME-VERSION-BUILD; * is a wildcard");
     runner_.declare(arguments);
     wheel_.declare_indexes(arguments);
   }

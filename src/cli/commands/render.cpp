@@ -19,7 +19,8 @@ Strings specs_of(const std::vector<recipe::SolvedPackage>& packages) {
   return specs;
 }
 
-Json describe_output(const spec::Record& record, const variant::Variant& variant, const Strings& build, const Strings& host) {
+Json describe_output(const spec::Record& record, const variant::Variant& variant, const Strings& build,
+                     const Strings& host) {
   return Json::Object{
       {"name", record.name},
       {"version", record.version},
@@ -27,7 +28,9 @@ Json describe_output(const spec::Record& record, const variant::Variant& variant
       {"build_number", record.build_number},
       {"subdir", record.subdir},
       {"variant", variant},
-      {"requirements", Json::Object{{"build", build}, {"host", host}, {"run", record.depends}, {"run_constrained", record.constrains}}}};
+      {"requirements",
+       Json::Object{
+           {"build", build}, {"host", host}, {"run", record.depends}, {"run_constrained", record.constrains}}}};
 }
 
 Json declared(const plan::Plan& plan) {
@@ -51,14 +54,15 @@ Json declared(const plan::Plan& plan) {
 Json solved(const plan::Plan& plan, const build::Options& options, Reporter& reporter) {
   Json all = Json::Array{};
   for (const auto& [metadata, solution] : build::solve(plan, options, reporter)) {
-    all.push_back(describe_output(metadata.record, metadata.variant, specs_of(solution.build), specs_of(solution.host)));
+    all.push_back(
+        describe_output(metadata.record, metadata.variant, specs_of(solution.build), specs_of(solution.host)));
   }
   return all;
 }
 
 void print_output(const Context& context, const Json& output) {
-  context.print(fmt::format("{}/{}-{}-{}", output["subdir"].string(), output["name"].string(), output["version"].string(),
-                            output["build"].string()));
+  context.print(fmt::format("{}/{}-{}-{}", output["subdir"].string(), output["name"].string(),
+                            output["version"].string(), output["build"].string()));
   const auto print_list = [&](std::string_view title, const Strings& items) {
     if (!items.empty()) context.print(fmt::format("  {}:\n    {}", title, join(items, "\n    ")));
   };

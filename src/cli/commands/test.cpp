@@ -18,11 +18,13 @@ class Test final : public Command {
     for (const std::string& package : packages_) {
       Json result = Json::Object{{"file", package}};
       try {
-        const build::TestReport report = build::test_package(package, options, config_folders(context), context.reporter);
+        const build::TestReport report =
+            build::test_package(package, options, config_folders(context), context.reporter);
         for (const std::string& line : report.skipped) context.reporter.info("  skipped: " + line);
         result.set("passed", true).set("tests_run", report.run).set("skipped_tests", report.skipped);
         const std::string skipped = report.skipped.empty() ? "" : fmt::format(", {} skipped", report.skipped.size());
-        if (!context.json) context.print(fmt::format("{}: {} passed{}", package, count_of(report.run, "test"), skipped));
+        if (!context.json)
+          context.print(fmt::format("{}: {} passed{}", package, count_of(report.run, "test"), skipped));
       } catch (const Failure& error) {
         context.reporter.error(describe(error));
         result.set("passed", false).set("error", describe(error));
