@@ -1,5 +1,6 @@
 #include "git_checkout.hpp"
 
+#include "cache_entry.hpp"
 #include "git_command.hpp"
 #include "git_mirror.hpp"
 #include "pkgbuild/base/escape.hpp"

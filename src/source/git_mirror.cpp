@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cache_entry.hpp"
 #include "git_command.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
@@ -106,10 +107,6 @@ class Mirror {
   FileLock lock_;
 };
 
-[[noreturn]] void throw_not_cached(std::string_view url) {
-  throw Failure(fmt::format("{} is not in the cache, and this command does not use the network", redact(url)));
-}
-
 std::optional<Commit> update_and_find(const Mirror& mirror, const std::string& revision, bool shallow) {
   const auto own_ref = "refs/pkgbuild/named/" + digest(revision).substr(0, 32);
   // A local repository is cheap to ask, and may have new tags that describe the commit.
@@ -125,11 +122,6 @@ std::optional<Commit> update_and_find(const Mirror& mirror, const std::string& r
 }
 
 }  // namespace
-
-FileLock lock_entry(const fs::path& entry, FileLock::Mode mode) {
-  fs::create_directories(entry.parent_path());
-  return FileLock(entry.string() + ".lock", mode);
-}
 
 std::optional<Commit> find_commit(const fs::path& repository, const std::string& revision) {
   const auto answer = ask_git(

@@ -1,13 +1,10 @@
 #pragma once
 
-#include "pkgbuild/base/lock.hpp"
 #include "pkgbuild/source/git.hpp"
 
 namespace pkgbuild::source {
 
-/// Exclusive to change the cache entry, shared to copy it.
-FileLock lock_entry(const fs::path& entry, FileLock::Mode mode = FileLock::Mode::exclusive);
-
+/// Looks in the git folder `repository` only.
 std::optional<Commit> find_commit(const fs::path& repository, const std::string& revision);
 
 }  // namespace pkgbuild::source

@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "cache_entry.hpp"
 #include "git_command.hpp"
-#include "git_mirror.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
@@ -80,11 +80,6 @@ class Downloads {
                         "if the file is the one you want, put its checksum in the recipe");
   }
 
-  void require_network(std::string_view url) const {
-    if (!options_.offline) return;
-    throw Failure(fmt::format("{} is not in the cache, and this command does not use the network", redact(url)));
-  }
-
   [[nodiscard]] Download use_in_place(const fs::path& file) const {
     if (!fs::is_regular_file(file)) throw InputError(fmt::format("there is no file {}", file.string()));
     if (const auto difference = mismatch(file, checksums_); !difference.empty()) {
@@ -97,7 +92,7 @@ class Downloads {
     const auto entry = entry_for(checksums_);
     const auto lock = lock_entry(entry);
     if (auto from_another_process = cached(recheck)) return *from_another_process;
-    require_network(url);
+    if (options_.offline) throw_not_cached(url);
     fs::create_directories(entry);
     const auto partial = entry / ".partial";
     // What an earlier run or another mirror left may be the start of some other file.
@@ -121,7 +116,7 @@ class Downloads {
       const Digests checksums = {{Algorithm::sha256, read_file(last_digest)}};
       if (const auto file = entry_for(checksums) / name_; fs::exists(file)) return {file, checksums};
     }
-    require_network(url);
+    if (options_.offline) throw_not_cached(url);
     fs::create_directories(entry);
     const auto partial = entry / ".partial";
     fs::remove(partial);

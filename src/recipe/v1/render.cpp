@@ -121,7 +121,7 @@ std::vector<Job> render(const fs::path& file, const RenderOptions& options, Repo
                   .options = options,
                   .reporter = reporter,
                   .globals = global_names(file.parent_path(), options, reporter)};
-  const auto expansion = expand(recipe, load_variants(session), session);
+  const auto expansion = expand(recipe, load_variants(file, session), session);
   auto jobs = group_into_jobs(file, name_packages(expansion.drafts));
   if (!options.overrides.names.empty()) rename_across_jobs(jobs, expansion.drafts, options.overrides);
   return jobs;

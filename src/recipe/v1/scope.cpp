@@ -43,8 +43,18 @@ std::string text_of(const Value& value) {
   return value.is_boolean() ? lower(value.str()) : value.str();
 }
 
+/// Such as "`x` is undefined". The undefined result of `a if b` has none.
+std::optional<std::string> undefined_problem(const Value& value) {
+  try {
+    value.require_defined();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
 Node to_node(const Value& value, const Location& where) {
-  value.require_defined();
+  if (const auto problem = undefined_problem(value)) throw InputError(where, *problem);
   if (value.is_undefined() || value.is_none() || (value.is_string() && value.string().empty()))
     return Node::null(where);
   if (value.is_list()) {
@@ -116,22 +126,23 @@ Value Scope::value_of(const Node& node) {
   }
   if (!is_template(node)) return node.is_quoted() ? Value(node.text()) : plain_value(node.text());
 
-  const auto value = template_of(node, *session_).evaluate(jinja_context());
-  const auto text = evaluate_scalar(node);
+  const auto value = value_of_template(node);
   if (value.is_undefined()) return "";
-  if (node.is_quoted() && !value.is_list() && !value.is_dict()) return text.text_or("");
+  if (node.is_quoted() && !value.is_list() && !value.is_dict()) return text_of(value);
   const bool is_one_expression = node.text().rfind("${{") == 0 && node.text().ends_with("}}");
   return is_one_expression ? value : plain_value(value.str());
 }
 
+Value Scope::value_of_template(const Node& scalar) {
+  auto value = template_of(scalar, *session_).evaluate(jinja_context());
+  const auto problem = undefined_problem(value);
+  if (!problem) return value;
+  const auto meant = nearest(trim(scalar.text(), "${} "), known_names());
+  throw InputError(scalar.where(), *problem, meant ? fmt::format("did you mean `{}`?", *meant) : "");
+}
+
 Node Scope::evaluate_scalar(const Node& scalar) {
-  if (!is_template(scalar)) return scalar;
-  const auto value = template_of(scalar, *session_).evaluate(jinja_context());
-  try {
-    return to_node(value, scalar.where());
-  } catch (const InputError& error) {
-    throw InputError(scalar.where(), error.what(), error.hint());
-  }
+  return is_template(scalar) ? to_node(value_of_template(scalar), scalar.where()) : scalar;
 }
 
 Node Scope::evaluate(const Node& node) {
@@ -184,15 +195,13 @@ std::vector<Node> Scope::select(const Node& list) {
 bool Scope::holds(const Node& condition) {
   if (is_template(condition)) return evaluate_scalar(condition).boolean_or(false);
   const auto value = expression_of(condition, *session_).evaluate(jinja_context());
-  if (!value.is_undefined()) return value.truthy();
-  try {
-    value.require_defined();
-  } catch (const InputError& error) {
-    if (session_->warnings.insert(cache_key(condition)).second) {
-      session_->reporter.warning(condition.where(), fmt::format("the condition counts as false: {}", error.what()));
-    }
+  const auto problem = undefined_problem(value);
+  if (problem && session_->warnings.insert(cache_key(condition)).second) {
+    const auto meant = nearest(condition.text(), known_names());
+    session_->reporter.warning(condition.where(), fmt::format("{}, so the condition is false{}", *problem,
+                                                              meant ? "; did you mean `" + *meant + "`?" : ""));
   }
-  return false;
+  return !value.is_undefined() && value.truthy();
 }
 
 bool Scope::any_holds(const Node& conditions) {
@@ -237,18 +246,18 @@ std::optional<Value> Scope::lookup(std::string_view name) {
   return variant_function(name, *this);
 }
 
+Strings Scope::known_names() const {
+  Strings names = {"compiler", "stdlib", "cdt"};
+  for (const auto& entry : context_) names.push_back(entry.first);
+  for (const auto& entry : *variant_) names.push_back(entry.first);
+  for (const auto& entry : session_->globals) names.push_back(entry.first);
+  return names;
+}
+
 jinja::Context Scope::jinja_context() {
   return {.lookup = [this](std::string_view name) { return lookup(name); },
           .filters = filters(),
-          .known_names =
-              [this] {
-                Strings names = {"compiler", "stdlib", "cdt"};
-                for (const auto* table : {&context_, &session_->globals}) {
-                  for (const auto& entry : *table) names.push_back(entry.first);
-                }
-                for (const auto& entry : *variant_) names.push_back(entry.first);
-                return names;
-              },
+          .known_names = [this] { return known_names(); },
           .minijinja = true};
 }
 

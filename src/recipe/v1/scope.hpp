@@ -65,9 +65,11 @@ class Scope {
   [[nodiscard]] yaml::Node context() const;
 
  private:
+  [[nodiscard]] Strings known_names() const;
   jinja::Context jinja_context();
   std::optional<jinja::Value> lookup(std::string_view name);
   jinja::Value value_of(const yaml::Node& node);
+  jinja::Value value_of_template(const yaml::Node& scalar);
   yaml::Node evaluate_scalar(const yaml::Node& scalar);
   bool holds(const yaml::Node& condition);
 

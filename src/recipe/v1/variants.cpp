@@ -1,6 +1,7 @@
 #include "variants.hpp"
 
 #include "../front_end.hpp"
+#include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/spec/record.hpp"
 
 namespace pkgbuild::recipe::v1 {
@@ -55,14 +56,21 @@ std::vector<fs::path> variant_files(const Session& session) {
   return files;
 }
 
+variant::KeySet words_of(const fs::path& recipe) {
+  variant::KeySet keys;
+  for (const auto& word : Regex(R"([A-Za-z_][\w-]*)").find_all(read_text(recipe))) keys.insert(normalized_key(word[0]));
+  return keys;
+}
+
 }  // namespace
 
-variant::Config load_variants(Session& session) {
+variant::Config load_variants(const fs::path& recipe, Session& session) {
   std::vector<variant::Config> layers;
   for (const auto& file : variant_files(session)) {
     layers.push_back(with_normalized_keys(file.filename() == conda_build_file ? load_with_selectors(file, session)
                                                                               : load_with_conditions(file, session)));
   }
+  warn_of_misspelt_keys(layers, words_of(recipe), session.reporter);
   auto options = session.options;
   options.variants.clear();
   for (const auto& [key, values] : session.options.variants) options.variants[normalized_key(key)] = values;

@@ -108,3 +108,9 @@ TEST_CASE_METHOD(RecipeYaml, "a key that is not implemented is refused") {
   CHECK_THAT(error("source: {url: a, attestation: {}}"), ContainsSubstring("does not implement 'attestation'"));
   CHECK_THAT(error("build: {dynamic_linking: {overdepending_behavior: error}}"), ContainsSubstring("recipe.yaml:2"));
 }
+
+TEST_CASE_METHOD(RecipeYaml, "a mistyped variant key gets a warning") {
+  variants("pyhton: ['3.12']");
+  only("requirements: {host: [python]}");
+  CHECK_THAT(reporter.warnings.at(0), ContainsSubstring("variants.yaml:1") && ContainsSubstring("`python`"));
+}
