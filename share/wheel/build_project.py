@@ -85,6 +85,7 @@ def write_facts(wheel: Path) -> None:
         metadata_path = next(path for path in paths if path.endswith(".dist-info/METADATA") and path.count("/") == 1)
         metadata = email.message_from_bytes(archive.read(metadata_path))
     facts = {
+        "wheel": wheel.name,
         "version": metadata["Version"],
         "requires": applicable(metadata.get_all("Requires-Dist", [])),
         "imports": top_level_modules(paths),

@@ -1,4 +1,4 @@
-"""Imports the modules of the installed distribution named by the first argument."""
+"""Imports modules of the installed distribution named by the first argument: the further ones, or else its own."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def main() -> None:
     files = distribution(sys.argv[1]).files or []
     extensions = [module_name(file) for file in files if is_extension(Path(str(file.locate())))]
     del sys.path[0]
-    for name in [*top_level_modules(map(str, files)), *filter(None, extensions)]:
+    for name in sys.argv[2:] or [*top_level_modules(map(str, files)), *filter(None, extensions)]:
         print("import", name, flush=True)
         import_module(name)
 

@@ -6,6 +6,7 @@
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "results.hpp"
+#include "wheel_tools.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -104,7 +105,7 @@ std::string input_key(const recipe::Job& job, const Options& options, Reporter& 
   Log log(reporter, {});
   Workshop workshop(services, purpose_of(job), log);
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
-  return result_key(workshop, lock_job(workshop, job), sources).digest();
+  return result_key(workshop, lock_job(workshop, with_image_python(workshop, job)), sources).digest();
 }
 
 }  // namespace pkgbuild::build

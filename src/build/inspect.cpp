@@ -7,6 +7,7 @@
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "step.hpp"
+#include "wheel_tests.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -84,7 +85,7 @@ int open_shell(const recipe::Job& job, const Options& options, Reporter& reporte
   Log log(reporter, {});
   Workshop workshop(services, purpose_of(job), log);
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
-  const LockedJob locked = lock_job(workshop, job);
+  const LockedJob locked = lock_job(workshop, with_image_python(workshop, job));
   const Bench bench = lay_out(workshop, locked, sources);
   ReadyStep step = job.shared && job.shared->script ? prepare_shared_step(bench) : prepare_output_step(bench, 0);
   step.launch.interactive = true;
@@ -100,9 +101,7 @@ TestReport test_package(const fs::path& file, const Options& options, const std:
                         Reporter& reporter) {
   if (!fs::is_regular_file(file)) throw InputError({.file = file}, "no such file");
   const auto format = archive::package_format(file);
-  if (!format || format == archive::Format::wheel) {
-    throw InputError({.file = file}, "is not a .tar.bz2 or .conda package, the kinds that carry their tests");
-  }
+  if (!format) throw InputError({.file = file}, "is not a .tar.bz2, .conda or .whl package");
   // Its siblings and dependencies are likely to lie beside it.
   Options beside = options;
   if (const fs::path folder = fs::absolute(file).parent_path(); fs::exists(folder / "repodata.json")) {
@@ -110,6 +109,11 @@ TestReport test_package(const fs::path& file, const Options& options, const std:
   }
   Services services(beside, reporter);
   Log log(reporter, {});
+  if (format == archive::Format::wheel) {
+    Workshop workshop(services, purpose_of_wheel(file, config_folders), log);
+    test_wheel_file(workshop, fs::absolute(file));
+    return {.run = 1, .skipped = {"only imports were tested: a wheel does not carry its test commands"}};
+  }
   Workshop workshop(services, purpose_of_package(file, config_folders), log);
   return test_conda_package(workshop, fs::absolute(file), {});
 }

@@ -9,6 +9,7 @@
 #include "pkgbuild/channel/local.hpp"
 #include "results.hpp"
 #include "variables.hpp"
+#include "wheel_tests.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -65,10 +66,11 @@ Strings run_tests(Workshop& workshop, const LockedJob& locked, const std::vector
     settings.variables.insert(output.variant.begin(), output.variant.end());
     append(skipped, test_conda_package(workshop, package.file, settings).skipped);
   }
+  append(skipped, test_wheels(workshop, locked, artifacts));
   return skipped;
 }
 
-Strings run_checks(Workshop& workshop, const recipe::Job& job, const std::vector<Artifact>& artifacts) {
+Strings run_checks(Workshop& workshop, const LockedJob& locked, const std::vector<Artifact>& artifacts) {
   // One environment cannot hold two variants of a package.
   std::set<std::string> names;
   std::vector<fs::path> packages;
@@ -77,7 +79,11 @@ Strings run_checks(Workshop& workshop, const recipe::Job& job, const std::vector
   }
   Strings skipped;
   for (const Check& check : workshop.options().checks) {
-    append(skipped, run_check(workshop, check, packages, job.recipe_file.parent_path()));
+    const auto install = [&] {
+      return packages.empty() ? launch_with_wheel(workshop, locked, artifacts, check.requirements)
+                              : launch_with_packages(workshop, packages, check.requirements);
+    };
+    append(skipped, run_check(workshop, check, install, locked.job.recipe_file.parent_path()));
   }
   return skipped;
 }
@@ -99,7 +105,7 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
   std::ignore = workshop.toolkit();
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
   clock.finished("sources");
-  const LockedJob locked = lock_job(workshop, job);
+  const LockedJob locked = lock_job(workshop, with_image_python(workshop, job));
   result.title = locked.outputs.front().metadata.record.stem();
   const cache::Key key = result_key(workshop, locked, sources);
   clock.finished("solve");
@@ -128,7 +134,7 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
     result.skipped_tests = earlier ? *earlier : run_tests(workshop, locked, artifacts);
     if (stored && !earlier) stored->mark_tests_passed(options.gpus, result.skipped_tests);
   }
-  append(result.skipped_tests, run_checks(workshop, job, artifacts));
+  append(result.skipped_tests, run_checks(workshop, locked, artifacts));
   clock.finished("test");
   deliver(workshop, artifacts, result);
   clock.finished("index");

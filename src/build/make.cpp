@@ -5,6 +5,7 @@
 #include "pkgbuild/audit/build_audit.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/pack/conda.hpp"
+#include "wheel_make.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -35,6 +36,11 @@ class Maker {
     if (job_.shared) run_shared_step();
     for (std::size_t index = 0; index < job_.outputs.size(); ++index) make_output(index);
     if (job_.target && !has_device_code_) audit::require_no_device_sources(bench_.work.folder, *job_.target, waivers);
+    if (makes_wheels(job_, workshop_.options()) && !has_wheel_) {
+      const std::string message = "no output installs a dist-info folder, so there is no wheel to make";
+      if (artifacts_.empty()) throw Failure({.file = job_.recipe_file}, message);
+      workshop_.log().warning({.file = job_.recipe_file}, message);
+    }
     return std::move(artifacts_);
   }
 
@@ -42,7 +48,7 @@ class Maker {
   void run_script(const ReadyStep& step) {
     clock_.finished("environments");
     if (!started_) started_ = std::chrono::system_clock::now();
-    if (!step.launch.script.text.empty()) workshop_.run(step.launch);
+    if (!step.launch.script.text.empty()) run_step(bench_, step);
     clock_.finished("script");
   }
 
@@ -84,40 +90,59 @@ class Maker {
     Strings shared_files = copy_shared_files(step.host, installed);
     run_script(step);
 
-    workshop_.log().progress("collecting the files", 0, 0);
-    const payload::Payload payload = collect_payload(bench, index, step, std::move(installed), std::move(shared_files));
-    clock_.finished("collect");
-    const audit::BuildVerdict verdict = audit_payload(bench, index, step, payload);
+    const LockedJob settled = settle_project(bench, step);
+    const Bench done{.workshop = workshop_, .locked = settled, .work = bench.work, .timestamp = bench.timestamp};
+    payload::Payload payload;
+    if (fills_prefix(job_, workshop_.options())) {
+      workshop_.log().progress("collecting the files", 0, 0);
+      payload = collect_payload(done, index, step, std::move(installed), std::move(shared_files));
+      clock_.finished("collect");
+    }
+    audit::BuildSubject subject = audit_subject(done, index, step);
+    if (makes_wheels(job_, workshop_.options())) pack_wheel({done, index, step, payload, subject});
+    if (formats_of(job_, workshop_.options()) == std::vector{archive::Format::wheel}) return;
+
+    subject.root = payload.root;
+    const audit::BuildVerdict verdict = audit::audit_build(subject, workshop_.log());
+    note(verdict);
     clock_.finished("audit");
-    pack_conda(bench, index, payload, verdict);
+    pack_conda(done, index, payload, verdict);
     clock_.finished("pack");
   }
 
-  audit::BuildVerdict audit_payload(const Bench& bench, std::size_t index, const ReadyStep& step,
-                                    const payload::Payload& payload) {
+  [[nodiscard]] audit::BuildSubject audit_subject(const Bench& bench, std::size_t index, const ReadyStep& step) const {
     const recipe::Output& output = job_.outputs[index];
-    audit::BuildVerdict verdict = audit::audit_build({.package_name = output.name,
-                                                      .root = payload.root,
-                                                      .target = job_.target,
-                                                      .depends = bench.locked.outputs[index].metadata.record.depends,
-                                                      .host_prefix = step.host.folder,
-                                                      .build_prefix = step.tools.folder,
-                                                      .work = bench.work.folder,
-                                                      .system_libraries = output.missing_dso_allowlist,
-                                                      .waivers = waivers_of(output, workshop_.options()),
-                                                      .started = *started_},
-                                                     workshop_.log());
+    return {.package_name = output.name,
+            .target = job_.target,
+            .depends = bench.locked.outputs[index].metadata.record.depends,
+            .host_prefix = step.host.folder,
+            .build_prefix = step.tools.folder,
+            .work = bench.work.folder,
+            .system_libraries = output.missing_dso_allowlist,
+            .waivers = waivers_of(output, workshop_.options()),
+            .started = *started_};
+  }
+
+  void note(const audit::BuildVerdict& verdict) {
     has_device_code_ = has_device_code_ || verdict.has_device_code;
     if (!verdict.summary.empty()) workshop_.log().info("  " + verdict.summary);
-    return verdict;
+  }
+
+  void pack_wheel(const WheelRequest& request) {
+    if (const auto wheel = make_wheel(request, folder_)) {
+      note(wheel->verdict);
+      artifacts_.push_back(wheel->artifact);
+      has_wheel_ = true;
+    }
+    clock_.finished("wheel");
   }
 
   void pack_conda(const Bench& bench, std::size_t index, const payload::Payload& payload,
                   const audit::BuildVerdict& verdict) {
     const Options& options = workshop_.options();
     const recipe::Metadata& metadata = bench.locked.outputs[index].metadata;
-    pack::write_info({.job = job_,
-                      .output = job_.outputs[index],
+    pack::write_info({.job = bench.locked.job,
+                      .output = bench.locked.job.outputs[index],
                       .metadata = metadata,
                       .payload = payload,
                       .work = bench.work.folder,
@@ -155,6 +180,7 @@ class Maker {
   fs::path shared_prefix_;
   Strings shared_files_;
   bool has_device_code_ = false;
+  bool has_wheel_ = false;
   std::vector<Artifact> artifacts_;
 };
 

@@ -199,25 +199,27 @@ TestReport test_conda_package(Workshop& workshop, const fs::path& file, const Te
   return tester.report;
 }
 
-Strings run_check(Workshop& workshop, const Check& check, const std::vector<fs::path>& packages,
-                  const fs::path& recipe_folder) {
-  const Options& options = workshop.options();
-  if (check.needs_gpu && !options.gpus) return {fmt::format("the check {} needs a GPU", check.name)};
-  Strings specs = check.requirements;
+Launch launch_with_packages(Workshop& workshop, const std::vector<fs::path>& packages, Strings specs) {
   spec::Record record;
   for (const fs::path& file : packages) specs.push_back(exact_spec(record = offer_file(workshop, file)));
   const Prefix prefix = workshop.install(workshop.solve("check's", specs), Workshop::Use::test);
+  return {.prefixes = {prefix},
+          .variables = prefix_variables(prefix, record),
+          .final_variables = workshop.options().variables,
+          .network = workshop.options().network,
+          .gpus = workshop.options().gpus};
+}
+
+Strings run_check(Workshop& workshop, const Check& check, const std::function<Launch()>& install,
+                  const fs::path& recipe_folder) {
+  if (check.needs_gpu && !workshop.options().gpus) return {fmt::format("the check {} needs a GPU", check.name)};
   const Place folder = workshop.new_place("check");
   const Place recipe = workshop.place(recipe_folder, "recipe", Access::read_only);
-  Launch launch{.title = "the check " + check.name,
-                .script = {.text = check.command},
-                .prefixes = {prefix},
-                .mounts = {folder.mount(), recipe.mount()},
-                .folder = folder.seen_as,
-                .variables = prefix_variables(prefix, record),
-                .final_variables = options.variables,
-                .network = options.network,
-                .gpus = options.gpus};
+  Launch launch = install();
+  launch.title = "the check " + check.name;
+  launch.script = {.text = check.command};
+  launch.mounts.insert(launch.mounts.end(), {folder.mount(), recipe.mount()});
+  launch.folder = folder.seen_as;
   launch.variables["RECIPE_DIR"] = recipe.seen_as;
   const runner::Outcome outcome = workshop.try_run(launch);
   if (!check.output_folder.empty()) copy_tree(folder.folder, check.output_folder);

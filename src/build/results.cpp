@@ -6,6 +6,7 @@
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "variables.hpp"
+#include "wheel_tools.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -78,6 +79,7 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
     key.add("toolchain config", digest_file(job.target->toolchain.file));
   }
   add_packing(key, job, options);
+  add_wheel_inputs(key, workshop, locked);
   if (job.shared) add_step(key, "shared step", *job.shared, locked.shared, options);
   for (std::size_t index = 0; index < job.outputs.size(); ++index) {
     const recipe::Output& output = job.outputs[index];

@@ -68,6 +68,7 @@ ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::So
   if (job.format == recipe::Format::recipe_yaml) {
     launch.script.text = expand_marks(expand_marks(launch.script.text, launch.final_variables), launch.variables);
   }
+  add_python_tools(bench, ready);
   return ready;
 }
 

@@ -2,6 +2,7 @@
 
 #include "lock.hpp"
 #include "pkgbuild/payload/payload.hpp"
+#include "wheel_tools.hpp"
 
 namespace pkgbuild::build {
 
@@ -21,6 +22,7 @@ struct ReadyStep {
   Prefix tools;
   /// Runs the step's script, which is empty if it has none.
   Launch launch;
+  PythonTools python;
 };
 ReadyStep prepare_shared_step(const Bench& bench);
 ReadyStep prepare_output_step(const Bench& bench, std::size_t output);

@@ -42,6 +42,13 @@ Strings generated_scripts(const fs::path& dist_info) {
   return names;
 }
 
+void set_interpreter(const fs::path& file, std::string_view interpreter) {
+  if (File::open_to_read(file).read_at(0, 2) != "#!") return;
+  // The second form is what pip writes for an interpreter with a long path.
+  static const Regex first_line(R"(\A#!(.*python.*|/bin/sh\n'''exec' .*\n' ''')\n)");
+  write_file(file, first_line.replace(read_file(file), fmt::format("#!{}\n", interpreter)), 0777);
+}
+
 /// Wheels have no links, so a link's target is copied. A script gets back the first line that installers replace.
 void copy_member(const fs::path& from, const fs::path& to, bool is_script) {
   if (!fs::exists(from)) throw Failure(fmt::format("{} links to a file outside the package", from.filename().string()));
@@ -50,13 +57,15 @@ void copy_member(const fs::path& from, const fs::path& to, bool is_script) {
     return;
   }
   copy_entry(fs::canonical(from), to);
-  if (!is_script || File::open_to_read(to).read_at(0, 2) != "#!") return;
-  // The second form is what pip writes for an interpreter with a long path.
-  static const Regex interpreter(R"(\A#!(.*python.*|/bin/sh\n'''exec' .*\n' ''')\n)");
-  write_file(to, interpreter.replace(read_file(to), "#!python\n"), 0777);
+  if (is_script) set_interpreter(to, "python");
 }
 
 }  // namespace
+
+void use_python_on_path(const fs::path& folder) {
+  if (!fs::is_directory(folder)) return;
+  for (const std::string& name : list_files(folder)) set_interpreter(folder / name, "/usr/bin/env python");
+}
 
 std::optional<Unpacked> collect_installed(const fs::path& prefix, const Strings& paths, std::string_view name,
                                           const fs::path& root) {

@@ -46,6 +46,13 @@ std::optional<fs::path> LibrarySearch::find(const std::string& name, const Strin
   return file && is_loadable(*file) ? file : std::nullopt;
 }
 
+void link_library(const fs::path& found, const fs::path& path) {
+  fs::create_directories(path.parent_path());
+  std::error_code refused;
+  fs::create_hard_link(fs::canonical(found), path, refused);
+  if (refused) fs::copy_file(found, path);
+}
+
 LibrarySearch search_this_machine(std::vector<fs::path> folders) {
   return {.folders = std::move(folders), .fallback = [](const std::string& name, const Strings& rpath) {
             if (auto file = find_in({rpath.begin(), rpath.end()}, name)) return file;

@@ -26,6 +26,9 @@ struct LibrarySearch {
 /// `folders`, then this machine's RPATH entries, the loader's cache and the system's folders.
 LibrarySearch search_this_machine(std::vector<fs::path> folders);
 
+/// Puts a library that a search found at `path`, by a hard link where the filesystem allows it.
+void link_library(const fs::path& found, const fs::path& path);
+
 struct RepairOptions {
   LibrarySearch search;
   /// Names or patterns of libraries that must be bundled, whether or not a file is linked to them.

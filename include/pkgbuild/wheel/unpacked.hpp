@@ -32,6 +32,9 @@ Unpacked unpack(const fs::path& file, const fs::path& root);
 std::optional<Unpacked> collect_installed(const fs::path& prefix, const Strings& paths, std::string_view name,
                                           const fs::path& root);
 
+/// Unties the scripts that pip installed in `folder`, if it exists, from the path of the Python that ran it.
+void use_python_on_path(const fs::path& folder);
+
 /// Writes the headers, and renames the dist-info and data folders to agree with them.
 void save(Unpacked& unpacked);
 

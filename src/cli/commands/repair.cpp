@@ -14,11 +14,7 @@ namespace {
 /// The audit tells copied device code from compiled by the libraries that a folder held before it.
 fs::path gather(const std::vector<fs::path>& libraries, const fs::path& folder) {
   for (std::size_t i = 0; i < libraries.size(); ++i) {
-    const fs::path copy = folder / std::to_string(i) / libraries[i].filename();
-    fs::create_directories(copy.parent_path());
-    std::error_code other_filesystem;
-    fs::create_hard_link(libraries[i], copy, other_filesystem);
-    if (other_filesystem) copy_entry(libraries[i], copy);
+    wheel::link_library(libraries[i], folder / std::to_string(i) / libraries[i].filename());
   }
   return folder;
 }

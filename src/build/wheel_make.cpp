@@ -1,0 +1,214 @@
+#include "wheel_make.hpp"
+
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/binary/elf.hpp"
+#include "pkgbuild/recipe/wheel_settings.hpp"
+#include "pkgbuild/spec/pep440.hpp"
+#include "pkgbuild/wheel/audit.hpp"
+#include "pkgbuild/wheel/label.hpp"
+#include "pkgbuild/wheel/policy.hpp"
+#include "pkgbuild/wheel/repair.hpp"
+#include "pkgbuild/wheel/write.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+/// The project's settings, with the command line's on top.
+recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelOptions& options) {
+  recipe::WheelSettings settings = wheel_settings(output);
+  append(settings.bundle, options.bundle);
+  append(settings.exclude, options.exclude);
+  if (!options.cuda_runtime.empty()) settings.cuda_runtime = options.cuda_runtime;
+  if (!options.manylinux.empty()) settings.manylinux = options.manylinux;
+  settings.strip = settings.strip || options.strip;
+  settings.local_version = options.local_version.value_or(settings.local_version);
+  return settings;
+}
+
+class WheelMaker {
+ public:
+  explicit WheelMaker(const WheelRequest& request)
+      : request_(request),
+        workshop_(request.bench.workshop),
+        step_(request.step),
+        job_(request.bench.locked.job),
+        output_(job_.outputs.at(request.output)),
+        settings_(merged_settings(output_, workshop_.options().wheel)) {}
+
+  std::optional<MadeWheel> make(const fs::path& folder) {
+    std::optional<wheel::Unpacked> unpacked = lay_out();
+    if (!unpacked) return std::nullopt;
+    workshop_.log().progress("repairing the wheel", 0, 0);
+    const wheel::Repaired repaired = wheel::repair(*unpacked, repair_options(), workshop_.log());
+    for (const auto& [name, path] : repaired.bundled) workshop_.log().info(fmt::format("  bundled {}", name));
+    relabel(*unpacked, repaired);
+
+    audit::BuildSubject subject = request_.subject;
+    subject.system_libraries = repaired.from_system;
+    append(subject.system_libraries, repaired.from_wheels);
+    audit::BuildVerdict verdict = wheel::audit_wheel(*unpacked, subject, workshop_.log());
+
+    const spec::WheelName name = unpacked->name();
+    const fs::path file = folder / name.file_name();
+    workshop_.log().progress("packing " + name.file_name(), 0, 0);
+    wheel::write(unpacked->root, file, {.timestamp = request_.bench.timestamp});
+    keep_test_files(folder / test_files_folder);
+    keep_system_libraries(repaired.from_system, folder / system_libraries_folder);
+    return MadeWheel{.artifact = {.file = file,
+                                  .name = spec::normalize_project_name(name.name),
+                                  .version = name.version,
+                                  .build = fmt::format("{}-{}-{}", name.python, name.abi, name.platform),
+                                  .subdir = "wheels",
+                                  .sha256 = digest_file(file),
+                                  .size = fs::file_size(file),
+                                  .audit = verdict.report},
+                     .verdict = verdict};
+  }
+
+ private:
+  [[nodiscard]] bool is_project() const { return job_.format == recipe::Format::python_project; }
+
+  std::optional<wheel::Unpacked> lay_out() {
+    const fs::path root = workshop_.new_folder("wheel");
+    if (is_project()) {
+      const fs::path built = step_.python.exchange.folder / "wheel";
+      return wheel::unpack(built / Json::load(built.parent_path() / "facts.json")["wheel"].string(), root);
+    }
+    Strings paths;
+    for (const payload::Entry& entry : request_.payload.entries) {
+      paths.push_back(entry.path);
+      if (entry.prefix != payload::PrefixMode::none && entry.path.contains("site-packages/") &&
+          !entry.path.contains(".dist-info/") && !entry.path.ends_with(".pyc")) {
+        workshop_.log().warning({}, fmt::format("{} names the build's prefix, which pip does not replace", entry.path));
+      }
+    }
+    const std::string& name = output_.renamed_from.empty() ? output_.name : output_.renamed_from;
+    return wheel::collect_installed(request_.payload.root, paths, name, root);
+  }
+
+  /// The package's own libraries, then those of the two environments.
+  [[nodiscard]] std::vector<fs::path> library_folders() const {
+    std::vector<fs::path> folders;
+    if (!is_project()) folders.push_back(request_.payload.root / "lib");
+    for (const fs::path& prefix : {step_.host.folder, step_.tools.folder}) {
+      folders.push_back(prefix / "lib");
+      folders.push_back(prefix / fmt::format("targets/{}-linux/lib", wheel::native_architecture()));
+    }
+    return folders;
+  }
+
+  /// Looks where the build itself would have: its RPATH entries may name the work folder, pip's packages or the image.
+  std::optional<fs::path> find_in_runner(const std::string& name, const Strings& rpath) {
+    Launch launch = step_.launch;
+    const Place found = workshop_.new_place("library");
+    Strings arguments = {name, found.seen_as};
+    append(arguments, rpath);
+    if (const fs::path& home = workshop_.toolkit().home; !home.empty())
+      append(arguments, {home / "lib64", home / "lib"});
+    launch.title = "looking for " + name;
+    launch.mounts.push_back(found.mount());
+    launch.script = {.text = R"(sh "$PKGBUILD_WHEEL_TOOLS/find-library.sh" )" + shell_join(arguments)};
+    workshop_.run(launch);
+    return fs::exists(found.folder / name) ? std::optional(found.folder / name) : std::nullopt;
+  }
+
+  [[nodiscard]] fs::path strip_program() const {
+    const std::string search_path = step_.tools.folder / "bin";
+    for (const std::string& name :
+         {fmt::format("{}-conda-linux-gnu-strip", wheel::native_architecture()), std::string("strip")}) {
+      if (const auto program = find_program(name, search_path)) return *program;
+    }
+    throw Failure("there is no program to strip the wheel with", "add binutils to the build requirements");
+  }
+
+  wheel::RepairOptions repair_options() {
+    wheel::RepairOptions options{
+        .search = {.folders = library_folders(), .fallback = std::bind_front(&WheelMaker::find_in_runner, this)},
+        .bundle = settings_.bundle,
+        .exclude = settings_.exclude,
+        .cuda_runtime = wheel::parse_cuda_runtime(settings_.cuda_runtime),
+        .manylinux = settings_.manylinux,
+        .strip = settings_.strip ? strip_program() : fs::path(),
+        .confine_rpaths = !is_project()};
+    for (const fs::path pattern : output_.missing_dso_allowlist) options.exclude.push_back(pattern.filename());
+    if (job_.target) {
+      const variant::Toolchain& toolchain = job_.target->toolchain;
+      append(options.exclude, toolchain.system_libraries);
+      if (toolchain.backend == variant::Backend::cuda) options.cuda_version = toolchain.version;
+    } else if (const spec::Record* cuda = step_.host.find("cuda-version")) {
+      options.cuda_version = cuda->version;
+    }
+    if (const auto& torch = step_.python.torch) {
+      options.torch_version = torch->version;
+      options.torch_libraries = torch->libraries;
+    }
+    return options;
+  }
+
+  /// The recipe's or the plan's name and version win over what the back end wrote.
+  void relabel(wheel::Unpacked& unpacked, const wheel::Repaired& repaired) const {
+    if (!output_.renamed_from.empty()) unpacked.metadata.set("Name", {output_.name});
+    std::string version = unpacked.name().version;
+    if (spec::try_parse_python_version(output_.version) &&
+        std::is_neq(spec::compare_python_versions(output_.version, spec::public_version(version)))) {
+      version = output_.version;
+    }
+    wheel::Label label;
+    if (job_.target) label.toolkit = variant::local_version(job_.target->toolchain);
+    if (job_.target && workshop_.options().wheel.architectures_in_version)
+      label.architectures = job_.target->architectures;
+    if (step_.python.torch && (repaired.links_torch || output_.variant.contains("torch")))
+      label.torch = step_.python.torch->version;
+    unpacked.metadata.set(
+        "Version", {settings_.local_version ? wheel::with_label(version, label) : spec::public_version(version)});
+    wheel::save(unpacked);
+  }
+
+  void keep_test_files(const fs::path& folder) const {
+    if (settings_.test_files.empty()) return;
+    const fs::path& work = request_.bench.work.folder;
+    const Strings files = list_files(work);
+    for (const std::string& pattern : settings_.test_files) {
+      const std::string plain(trim(fs::path(pattern).lexically_normal().string(), "/"));
+      const auto matches = [&](const std::string& file) {
+        return glob_match(plain, file) || glob_match(plain + "/**", file);
+      };
+      if (std::ranges::none_of(files, matches)) {
+        throw InputError(output_.where, fmt::format("no file matches '{}' of test-files", pattern));
+      }
+      for (const std::string& file : files | std::views::filter(matches)) copy_entry(work / file, folder / file);
+    }
+  }
+
+  /// A user's system provides these, and those that they need. In the tests, the build's conda packages play its part.
+  void keep_system_libraries(Strings names, const fs::path& folder) const {
+    const wheel::LibrarySearch search{.folders = library_folders()};
+    const Strings promised = wheel::policies(wheel::native_architecture()).back().libraries;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      const std::string name = names[index];
+      const auto file = wheel::is_driver_library(name) || contains(promised, name) ? std::nullopt : search.find(name);
+      if (!file) continue;
+      wheel::link_library(*file, folder / name);
+      for (const std::string& needed : binary::read_elf(MappedFile(*file).bytes(), name).needed) {
+        if (!contains(names, needed)) names.push_back(needed);
+      }
+    }
+  }
+
+  const WheelRequest& request_;
+  Workshop& workshop_;
+  const ReadyStep& step_;
+  const recipe::Job& job_;
+  const recipe::Output& output_;
+  recipe::WheelSettings settings_;
+};
+
+}  // namespace
+
+std::optional<MadeWheel> make_wheel(const WheelRequest& request, const fs::path& folder) {
+  return WheelMaker(request).make(folder / "wheels" / std::to_string(request.output));
+}
+
+}  // namespace pkgbuild::build

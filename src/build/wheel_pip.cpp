@@ -1,0 +1,213 @@
+#include "wheel_pip.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/spec/pep440.hpp"
+#include "pkgbuild/spec/wheel_name.hpp"
+#include "pkgbuild/wheel/unpacked.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+using Access = runner::Mount::Access;
+
+/// An index changes, so a choice of versions is good for the hour in which this process began to make such choices.
+std::string freshness(bool no_cache) {
+  static const auto start = std::chrono::system_clock::now().time_since_epoch();
+  return std::to_string(no_cache ? start.count() : std::chrono::floor<std::chrono::hours>(start).count());
+}
+
+/// Changes whenever a file at or below `path` does.
+std::string stamp(const fs::path& path) {
+  Hasher hasher;
+  for (const std::string& name : fs::is_directory(path) ? list_files(path) : Strings{""}) {
+    const fs::path file = name.empty() ? path : path / name;
+    std::error_code missing;
+    const auto time = fs::last_write_time(file, missing).time_since_epoch().count();
+    hasher.update(fmt::format("{} {} {}\n", name, fs::file_size(file, missing), time));
+  }
+  return hasher.hex();
+}
+
+/// By file name. A wheel for another toolkit would satisfy pip just as well, so those are left out.
+std::vector<fs::path> wheels_on_offer(const Workshop& workshop, std::string_view project, std::vector<fs::path> files) {
+  std::error_code missing;
+  for (const fs::path& file : fs::directory_iterator(workshop.options().output_folder / "wheels", missing)) {
+    files.push_back(file);
+  }
+  const std::string label = workshop.target() ? variant::local_version(workshop.target()->toolchain) : "cpu";
+  std::map<std::string, fs::path> wheels;
+  for (const fs::path& file : files) {
+    const auto name = spec::try_parse_wheel_name(file.filename().string());
+    if (!name || name->name == spec::escape_project_name(project)) continue;
+    const std::string local = spec::parse_python_version(name->version).local;
+    if (local.empty() || (local + ".").starts_with(label + ".")) wheels.emplace(file.filename(), file);
+  }
+  return wheels | std::views::values | std::ranges::to<std::vector>();
+}
+
+Json summarize(const Json& report) {
+  Json packages = Json::Array();
+  for (const Json& item : report["install"].array()) {
+    const Json& download = item["download_info"];
+    const std::string& name = item["metadata"]["name"].string();
+    std::string url = download["url"].string();
+    const std::string file_name = url_decode(url.substr(url.rfind('/') + 1));
+    if (const Json& checkout = download["vcs_info"]; !checkout.is_null()) {
+      url = fmt::format("{}+{}@{}", checkout["vcs"].string(), url, checkout["commit_id"].string());
+    }
+    if (download.contains("subdirectory")) url += "#subdirectory=" + download["subdirectory"].string();
+    const bool direct = item["is_direct"] == Json(true);
+    packages.push_back(Strings{direct ? name + " @ " + url : name + "==" + item["metadata"]["version"].string(),
+                               file_name, download["archive_info"]["hashes"]["sha256"].string_or("")});
+  }
+  return packages;
+}
+
+/// Such as NVIDIA's: they are large, and the same for every Python.
+bool is_native_only(const PipPackage& package) {
+  const auto name = spec::try_parse_wheel_name(package.file_name);
+  return name && name->abi == "none" && name->platform != "any";
+}
+
+}  // namespace
+
+Pip::Pip(Workshop& workshop, Python python, std::string_view project, const std::vector<fs::path>& siblings)
+    : workshop_(workshop),
+      python_(std::move(python)),
+      settings_(read_pip_settings(workshop.options().environment, workshop.options().wheel,
+                                  workshop.options().network_settings)),
+      offered_(wheels_on_offer(workshop, project, siblings)) {}
+
+Strings Pip::python_identity() const {
+  const auto python = std::ranges::find(python_.records, "python", &spec::Record::name);
+  if (python != python_.records.end()) return {python->stem()};
+  return {python_.in_image, workshop_.runner().system().image_digest};
+}
+
+cache::Key Pip::resolution_key(const Strings& requirements) const {
+  cache::Key key("pip resolution 1");
+  key.add("requirements", digest(join(requirements, "\n"))).add("time", freshness(workshop_.options().no_cache));
+  key.add("python", python_identity()).add("glibc", workshop_.runner().system().glibc);
+  key.add("image's packages", python_.with_image_packages ? "yes" : "no");
+  for (const spec::Record& record : python_.records) key.add("conda " + record.name, record.stem());
+  for (const fs::path& file : offered_) key.add("offered " + file.filename().string(), digest_file(file));
+  for (const auto& [name, values] : settings_) {
+    Strings states;
+    for (const std::string& value : values) {
+      const auto path = local_path(name, value);
+      states.push_back(path ? path->string() + " " + stamp(*path) : digest(value));
+    }
+    key.add("setting " + name, states);
+  }
+  return key;
+}
+
+std::vector<PipPackage> Pip::resolve(const Strings& requirements) {
+  if (requirements.empty()) return {};
+  const auto ask_pip = [&](const fs::path& entry) {
+    const fs::path folder = workshop_.new_folder("pip");
+    Strings arguments = {"--dry-run", "--report", "report.json", "--prefer-binary"};
+    if (!python_.in_image.empty() && !python_.with_image_packages) arguments.emplace_back("--ignore-installed");
+    arguments.emplace_back("--");
+    append(arguments, requirements);
+    run("resolving the pip requirements", arguments, folder);
+    write_file(entry / "packages.json", summarize(Json::load(folder / "report.json")).dump(1));
+  };
+  const cache::Store store(workshop_.options().cache, "pip-resolutions");
+  const Json listed = Json::load(store.obtain(resolution_key(requirements), ask_pip).folder / "packages.json");
+  std::vector<PipPackage> packages;
+  for (const Json& row : listed.array()) {
+    const Strings cells = row.strings();
+    packages.push_back({.requirement = cells.at(0), .file_name = cells.at(1), .sha256 = cells.at(2)});
+  }
+  return packages;
+}
+
+void Pip::install(const std::vector<PipPackage>& packages, const fs::path& site) {
+  const cache::Store store(workshop_.options().cache, "pip-packages");
+  for (const PipPackage& package : packages) {
+    workshop_.log().detail("pip: " + package.requirement);
+    const bool shared = is_native_only(package);
+    cache::Key key("pip package 1");
+    key.add("requirement", redact(package.requirement)).add("file", Strings{package.file_name, package.sha256});
+    if (!shared) key.add("python", python_identity());
+    const cache::Entry entry = store.obtain(key, [&](const fs::path& folder) { unpack(package, !shared, folder); });
+    copy_tree(entry.folder, site, {.hard_links = workshop_.runner().isolated()});
+  }
+}
+
+void Pip::unpack(const PipPackage& package, bool compile, const fs::path& folder) {
+  const fs::path scratch = workshop_.new_folder("pip");
+  write_file(scratch / "requirement.txt",
+             package.requirement + (package.sha256.empty() ? "" : " --hash=sha256:" + package.sha256));
+  run("installing " + package.file_name,
+      {"--no-deps", compile ? "--compile" : "--no-compile", "--target", "site", "-r", "requirement.txt"}, scratch);
+  fs::rename(scratch / "site", folder);
+  wheel::use_python_on_path(folder / "bin");
+}
+
+void Pip::run(const std::string& title, const Strings& arguments, const fs::path& folder) {
+  if (!prefix_) prefix_ = workshop_.install(python_.records, python_.use);
+  const cache::Store store(workshop_.options().cache, "pip-downloads");
+  const cache::Entry entry = store.obtain(cache::Key("pip downloads 1"), [](const fs::path&) {});
+  const Place downloads = workshop_.place(entry.folder, "pip-downloads", Access::read_write);
+  const Place work = workshop_.place(folder, "pip", Access::read_write);
+  const fs::path program = python_.in_image.empty() ? prefix_->seen_as / "bin/python" : python_.in_image;
+
+  Launch launch{.title = title,
+                .script = {.text = fmt::format("exec {} -m pip install {}", shell_quote(program.string()),
+                                               shell_join(arguments))},
+                .prefixes = {*prefix_},
+                .mounts = {work.mount(), downloads.mount()},
+                .folder = work.seen_as,
+                .variables = {{"PIP_CACHE_DIR", downloads.seen_as},
+                              {"PIP_DISABLE_PIP_VERSION_CHECK", "1"},
+                              {"PIP_NO_INPUT", "1"},
+                              {"PIP_PROGRESS_BAR", "off"},
+                              {"PIP_ROOT_USER_ACTION", "ignore"},
+                              {"PYTHONNOUSERSITE", "1"}},
+                .network = true};
+  const TemporaryFolder config(workshop_.new_folder("pip-settings"));
+  configure(launch, config.path());
+  workshop_.run(launch);
+}
+
+void Pip::configure(Launch& launch, const fs::path& config) const {
+  const auto share = [&](const fs::path& path) {
+    const Place place = workshop_.place(
+        path, fmt::format("local-{}/{}", launch.mounts.size(), path.filename().string()), Access::read_only);
+    launch.mounts.push_back(place.mount());
+    return place.seen_as;
+  };
+  PipSettings settings = settings_;
+  for (auto& [name, values] : settings) {
+    for (std::string& value : values) {
+      static const Regex credentials(R"(://(?:([^/@:]+)|[^/@:]*:([^/@]+))@)");
+      if (const auto match = credentials.search(value)) workshop_.log().hide((*match)[1] + (*match)[2]);
+      const auto path = local_path(name, value);
+      if (!path || !fs::exists(*path)) continue;
+      // An index's pages link to files beside its root.
+      const fs::path real = fs::canonical(*path);
+      const fs::path seen = name.ends_with("index-url") ? share(real.parent_path()) / real.filename() : share(real);
+      value = name.ends_with("cert") ? seen.string() : "file://" + url_encode(seen.string(), "/");
+    }
+  }
+  for (const fs::path& file : offered_)
+    settings["find-links"].push_back("file://" + url_encode(share(file).string(), "/"));
+  write_file(config / "pip.conf", pip_config_text(settings), 0600);
+  launch.variables["PIP_CONFIG_FILE"] = share(config / "pip.conf");
+
+  const Options& options = workshop_.options();
+  const fs::path netrc = value_or(options.environment, "NETRC", value_or(options.environment, "HOME") + "/.netrc");
+  if (fs::is_regular_file(netrc)) launch.variables["NETRC"] = share(fs::canonical(netrc));
+  for (const auto& [scheme, proxy] : options.network_settings.proxies) {
+    if (!scheme.contains(':')) launch.variables[scheme + "_proxy"] = proxy;
+  }
+  if (!options.network_settings.no_proxy.empty()) launch.variables["no_proxy"] = options.network_settings.no_proxy;
+}
+
+}  // namespace pkgbuild::build

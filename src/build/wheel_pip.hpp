@@ -1,0 +1,55 @@
+#pragma once
+
+#include "wheel_pip_settings.hpp"
+#include "workshop.hpp"
+
+namespace pkgbuild::build {
+
+/// The Python that pip is to install for.
+struct Python {
+  /// Its conda environment, which also holds whatever else counts as installed.
+  env::Records records;
+  Workshop::Use use = Workshop::Use::host;
+  /// An image's own Python, where `records` have none.
+  fs::path in_image;
+  /// Whether the packages that such a Python already has count as installed.
+  bool with_image_packages = false;
+};
+
+/// One file that pip chose.
+struct PipPackage {
+  /// "name==version", or "name @ URL".
+  std::string requirement;
+  std::string file_name;
+  /// Empty for a checkout, whose URL names the commit.
+  std::string sha256;
+};
+
+/// Runs pip in the runner. These runs alone have the network and the user's pip settings, and their results are cached.
+class Pip {
+ public:
+  /// Wheels of the output folder and `siblings` are on offer beside the indexes, except those of `project` itself.
+  Pip(Workshop& workshop, Python python, std::string_view project, const std::vector<fs::path>& siblings = {});
+
+  /// What must be added to the environment to meet the requirements.
+  std::vector<PipPackage> resolve(const Strings& requirements);
+  /// Fills `site`, a folder for PYTHONPATH with programs in `bin`. Its files are hard links into the cache.
+  void install(const std::vector<PipPackage>& packages, const fs::path& site);
+
+ private:
+  [[nodiscard]] cache::Key resolution_key(const Strings& requirements) const;
+  [[nodiscard]] Strings python_identity() const;
+  void unpack(const PipPackage& package, bool compile, const fs::path& folder);
+  /// `pip install`, in `folder`.
+  void run(const std::string& title, const Strings& arguments, const fs::path& folder);
+  /// Gives the launch the user's settings, in a file in `config`, and the files that they name.
+  void configure(Launch& launch, const fs::path& config) const;
+
+  Workshop& workshop_;
+  Python python_;
+  PipSettings settings_;
+  std::vector<fs::path> offered_;
+  std::optional<Prefix> prefix_;
+};
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,100 @@
+#include "wheel_pip_settings.hpp"
+
+#include "pkgbuild/base/escape.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+const Strings list_keys = {"extra-index-url", "find-links", "trusted-host", "constraint", "no-binary", "only-binary"};
+const Strings single_keys = {"index-url", "no-index", "pre", "cert", "client-cert", "proxy", "timeout", "retries"};
+const Strings path_keys = {"index-url", "extra-index-url", "find-links", "constraint", "cert", "client-cert"};
+
+void set(PipSettings& settings, std::string_view spelled_key, std::string_view value) {
+  std::string key = replace_all(lower(trim(spelled_key, " \t-")), "_", "-");
+  if (key == "default-timeout") key = "timeout";
+  if (trim(value).empty()) return;
+  if (contains(list_keys, key)) settings[key] = words(value);
+  if (contains(single_keys, key)) settings[key] = {std::string(trim(value))};
+}
+
+std::vector<fs::path> config_files(const Environment& environment) {
+  const std::string named = value_or(environment, "PIP_CONFIG_FILE");
+  if (named == "/dev/null") return {};
+  std::vector<fs::path> files;
+  for (const fs::path folder : words(value_or(environment, "XDG_CONFIG_DIRS", "/etc/xdg"), ":")) {
+    files.push_back(folder / "pip/pip.conf");
+  }
+  files.emplace_back("/etc/pip.conf");
+  if (const fs::path home = value_or(environment, "HOME"); !home.empty() && !fs::exists(named)) {
+    files.push_back(home / ".pip/pip.conf");
+    files.push_back(fs::path(value_or(environment, "XDG_CONFIG_HOME", (home / ".config").string())) / "pip/pip.conf");
+  }
+  files.emplace_back(named);
+  return files;
+}
+
+/// Values by key, by section.
+void read_config(const fs::path& file, std::map<std::string, StringMap>& sections) {
+  std::string section;
+  std::string* value = nullptr;
+  int number = 0;
+  for (const std::string& line : lines(read_text(file))) {
+    ++number;
+    const std::string_view text = trim(line);
+    const std::size_t separator = text.find_first_of("=:");
+    if (text.empty() || text.starts_with('#') || text.starts_with(';')) continue;
+    if (value != nullptr && !line.starts_with(text)) {
+      *value += fmt::format("\n{}", text);
+    } else if (text.starts_with('[')) {
+      section = trim(text, "[]");
+      value = nullptr;
+    } else if (separator != std::string_view::npos) {
+      value = &sections[section][std::string(trim(text.substr(0, separator)))];
+      *value = trim(text.substr(separator + 1));
+    } else {
+      // Without a line number in the location, which would show the line and any credentials on it.
+      throw InputError(Location{file}, fmt::format("line {} is neither a [section] nor a key = value", number));
+    }
+  }
+}
+
+}  // namespace
+
+PipSettings read_pip_settings(const Environment& environment, const WheelOptions& options,
+                              const net::Settings& network) {
+  PipSettings settings;
+  set(settings, "cert", network.ca_file.string());
+
+  std::map<std::string, StringMap> sections;
+  for (const fs::path& file : config_files(environment)) {
+    if (fs::is_regular_file(file)) read_config(file, sections);
+  }
+  for (const char* section : {"global", "install"}) {
+    for (const auto& [key, value] : sections[section]) set(settings, key, value);
+  }
+  for (const auto& [name, value] : environment) {
+    if (name.starts_with("PIP_")) set(settings, name.substr(4), value);
+  }
+
+  set(settings, "index-url", options.index_url);
+  append(settings["extra-index-url"], options.extra_index_urls);
+  append(settings["find-links"], options.find_links);
+  if (options.pre) set(settings, "pre", "true");
+  std::erase_if(settings, [](const auto& setting) { return setting.second.empty(); });
+  return settings;
+}
+
+std::optional<fs::path> local_path(std::string_view key, std::string_view value) {
+  if (!contains(path_keys, key)) return std::nullopt;
+  if (value.starts_with("file://")) return url_decode(value.substr(7));
+  if (value.contains("://")) return std::nullopt;
+  return fs::absolute(value).lexically_normal();
+}
+
+std::string pip_config_text(const PipSettings& settings) {
+  std::string text = "[global]\n";
+  for (const auto& [key, values] : settings) text += fmt::format("{} = {}\n", key, fmt::join(values, "\n  "));
+  return text;
+}
+
+}  // namespace pkgbuild::build

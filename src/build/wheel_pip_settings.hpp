@@ -1,0 +1,22 @@
+#pragma once
+
+#include "pkgbuild/base/process.hpp"
+#include "pkgbuild/build/wheel_options.hpp"
+#include "pkgbuild/net/download.hpp"
+
+namespace pkgbuild::build {
+
+/// Where pip looks and how it gets there, by pip's own names such as "index-url". Values may hold credentials.
+using PipSettings = std::map<std::string, Strings, std::less<>>;
+
+/// From weakest to strongest: `network`, the user's pip.conf files, their PIP_ variables, and `options`. Settings that
+/// are about something else, such as where to install, are left out.
+PipSettings read_pip_settings(const Environment& environment, const WheelOptions& options,
+                              const net::Settings& network);
+
+/// The file or folder on this machine that a setting's value names, if it names one.
+std::optional<fs::path> local_path(std::string_view key, std::string_view value);
+
+std::string pip_config_text(const PipSettings& settings);
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,187 @@
+#include "wheel_tests.hpp"
+
+#include <algorithm>
+
+#include "package_tests.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/recipe/wheel_settings.hpp"
+#include "pkgbuild/spec/wheel_name.hpp"
+#include "pkgbuild/wheel/unpacked.hpp"
+#include "variables.hpp"
+#include "wheel_make.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+using Access = runner::Mount::Access;
+
+struct Installation {
+  fs::path wheel;
+  Strings conda_requirements;
+  Strings pip_requirements;
+  /// Its records follow from `conda_requirements`.
+  Python python;
+  std::vector<fs::path> siblings;
+};
+
+std::string dist_info_file(const fs::path& wheel, const std::string& name) {
+  const StringMap found =
+      archive::read_members(wheel, [&](std::string_view path) { return glob_match("*.dist-info/" + name, path); });
+  return found.empty() ? "" : found.begin()->second;
+}
+
+/// Without those of extras, which pip would start up only to ignore.
+Strings requirements_of(const fs::path& wheel) {
+  static const Regex for_extra(R"(;(.* and )?\s*extra\s*==\s*\S+\s*$)");
+  Strings requirements = wheel::Headers(dist_info_file(wheel, "METADATA"), wheel).values("Requires-Dist");
+  std::erase_if(requirements, [](const std::string& text) { return for_extra.search(text).has_value(); });
+  return requirements;
+}
+
+/// pip installs the wheel apart, since it will not add to a folder's namespace packages. It then joins the others, as
+/// its RPATH entries expect.
+void install_wheel(Workshop& workshop, Launch launch, const fs::path& wheel, const fs::path& site) {
+  const Place file = workshop.place(wheel, "wheel/" + wheel.filename().string(), Access::read_only);
+  const Place target = workshop.new_place("installed");
+  launch.title = "installing " + wheel.filename().string();
+  launch.mounts.insert(launch.mounts.end(), {file.mount(), target.mount()});
+  launch.script = {
+      .text = R"("$PYTHON" -m pip install --isolated --disable-pip-version-check --no-index --no-deps --no-compile )" +
+              shell_join({"--target", target.seen_as, file.seen_as})};
+  workshop.run(launch);
+  wheel::use_python_on_path(target.folder / "bin");
+  copy_tree(target.folder, site, {.hard_links = true});
+}
+
+Launch install(Workshop& workshop, Installation installation) {
+  const spec::WheelName name = spec::parse_wheel_name(installation.wheel.filename().string());
+  Python& python = installation.python;
+  if (python.in_image.empty()) installation.conda_requirements.emplace_back("pip");
+  python.records = workshop.solve("wheel test", installation.conda_requirements);
+  python.use = Workshop::Use::test;
+
+  const Place site = workshop.place(workshop.new_folder("site"), "site", Access::read_only);
+  append(installation.pip_requirements, requirements_of(installation.wheel));
+  Pip pip(workshop, python, name.name, installation.siblings);
+  pip.install(pip.resolve(installation.pip_requirements), site.folder);
+
+  const Prefix prefix = workshop.install(python.records, python.use);
+  Launch launch{.prefixes = {prefix},
+                .variables = prefix_variables(prefix, {.name = name.name, .version = name.version}),
+                .final_variables = workshop.options().variables,
+                .network = workshop.options().network,
+                .gpus = workshop.options().gpus};
+  use_site(workshop, launch, site, python.in_image);
+  install_wheel(workshop, launch, installation.wheel, site.folder);
+
+  if (const fs::path libraries = installation.wheel.parent_path() / system_libraries_folder; fs::exists(libraries)) {
+    const Place system = workshop.place(libraries, system_libraries_folder, Access::read_only);
+    launch.mounts.push_back(system.mount());
+    launch.preamble += fmt::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\n",
+                                   shell_quote(system.seen_as.string()));
+  }
+  if (dist_info_file(installation.wheel, "pkgbuild/audit.json").contains("libcuda.so.1"))
+    lend_driver_stub(workshop, launch);
+  return launch;
+}
+
+void run_script(Workshop& workshop, Launch launch, std::string_view title, recipe::Script script) {
+  launch.title = fmt::format("{} of the wheel of {}", title, launch.variables.at("PKG_NAME"));
+  launch.script = std::move(script);
+  workshop.run(launch);
+}
+
+void run_imports(Workshop& workshop, const Launch& launch, const std::optional<Strings>& modules) {
+  if (modules && modules->empty()) return;
+  const std::string command = R"(exec "$PYTHON" -B "$PKGBUILD_WHEEL_TOOLS/wheel_imports.py" "$PKG_NAME" )";
+  run_script(workshop, launch, "the import test", {.text = command + shell_join(modules.value_or(Strings()))});
+}
+
+std::vector<fs::path> wheels_among(const std::vector<Artifact>& artifacts) {
+  std::vector<fs::path> wheels;
+  for (const Artifact& artifact : artifacts) {
+    if (archive::package_format(artifact.file) == archive::Format::wheel) wheels.push_back(artifact.file);
+  }
+  return wheels;
+}
+
+/// `make_wheel` names a wheel's folder after it.
+std::size_t output_index(const fs::path& wheel) {
+  return std::stoul(wheel.parent_path().filename());
+}
+
+/// With the Python that built the wheel, and none of the other packages that were there.
+Installation installation_of(const LockedJob& locked, const fs::path& wheel, const std::vector<fs::path>& siblings) {
+  Installation installation{.wheel = wheel, .python = python_of(locked, output_index(wheel)), .siblings = siblings};
+  if (!installation.python.in_image.empty()) return installation;
+  env::Records built_with = installation.python.records;
+  std::ranges::copy(records_of(locked.shared.host), std::back_inserter(built_with));
+  const auto python = std::ranges::find(built_with, "python", &spec::Record::name);
+  installation.conda_requirements = {
+      python == built_with.end() ? "python" : fmt::format("python =={} {}", python->version, python->build)};
+  return installation;
+}
+
+}  // namespace
+
+Strings test_wheels(Workshop& workshop, const LockedJob& locked, const std::vector<Artifact>& artifacts) {
+  Strings skipped;
+  const std::vector<fs::path> wheels = wheels_among(artifacts);
+  for (const fs::path& wheel : wheels) {
+    const recipe::Output& output = locked.job.outputs.at(output_index(wheel));
+    const recipe::WheelSettings settings = wheel_settings(output);
+    Installation installation = installation_of(locked, wheel, wheels);
+    installation.pip_requirements = settings.test_requires;
+    Launch launch = install(workshop, installation);
+    launch.network = launch.network || locked.job.network;
+    launch.variables.merge(passed_variables(output.step, workshop.options().environment));
+    for (const std::string& name : output.step.secret_variables) workshop.log().hide(value_or(launch.variables, name));
+    run_imports(workshop, launch, settings.test_imports);
+
+    const Place folder = workshop.new_place("test");
+    if (const fs::path files = wheel.parent_path() / test_files_folder; fs::exists(files))
+      copy_tree(files, folder.folder);
+    launch.mounts.push_back(folder.mount());
+    launch.folder = folder.seen_as;
+    if (!settings.test_command.empty()) {
+      run_script(workshop, launch, "the test command", {.text = settings.test_command, .where = output.where});
+    }
+    if (settings.gpu_test_command.empty()) continue;
+    if (launch.gpus) {
+      run_script(workshop, launch, "the GPU test command", {.text = settings.gpu_test_command, .where = output.where});
+    } else {
+      skipped.push_back(fmt::format("a test of the wheel of {} needs a GPU; build it with --gpus", output.name));
+    }
+  }
+  return skipped;
+}
+
+Purpose purpose_of_wheel(const fs::path& file, const std::vector<fs::path>& config_folders) {
+  const std::string version = spec::parse_wheel_name(file.filename().string()).version;
+  for (const variant::Toolchain& toolchain : variant::list_toolchains(config_folders)) {
+    if (!(version + ".").contains("+" + variant::local_version(toolchain) + ".")) continue;
+    return {.target = variant::Target{.toolchain = toolchain},
+            .needs_toolkit = toolchain.backend == variant::Backend::rocm};
+  }
+  return {};
+}
+
+void test_wheel_file(Workshop& workshop, const fs::path& file) {
+  static const Regex cpython(R"(cp3(\d+))");
+  const spec::WheelName name = spec::parse_wheel_name(file.filename().string());
+  Strings specs = {"python"};
+  if (const auto match = cpython.full_match(name.python)) specs.push_back(fmt::format("python 3.{}.*", (*match)[1]));
+  if (name.abi.ends_with('t')) specs.push_back("python_abi * *_" + name.abi);
+  run_imports(workshop, install(workshop, {.wheel = file, .conda_requirements = specs}), std::nullopt);
+}
+
+Launch launch_with_wheel(Workshop& workshop, const LockedJob& locked, const std::vector<Artifact>& artifacts,
+                         const Strings& conda_requirements) {
+  const std::vector<fs::path> wheels = wheels_among(artifacts);
+  Installation installation = installation_of(locked, wheels.back(), wheels);
+  append(installation.conda_requirements, conda_requirements);
+  return install(workshop, installation);
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,182 @@
+#include "wheel_tools.hpp"
+
+#include <algorithm>
+
+#include "make.hpp"
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/recipe/python_project.hpp"
+#include "pkgbuild/recipe/wheel_settings.hpp"
+#include "pkgbuild/wheel/policy.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+bool is_project(const recipe::Job& job) {
+  return job.format == recipe::Format::python_project;
+}
+
+Place tools_place(const Workshop& workshop) {
+  return workshop.place(fs::canonical(data_folder() / "share/wheel"), "wheel-tools", runner::Mount::Access::read_only);
+}
+
+Pip project_pip(Workshop& workshop, const LockedJob& locked) {
+  return {workshop, python_of(locked, 0), locked.job.outputs.front().name};
+}
+
+/// The strictest that any output asks for.
+wheel::Policy policy_to_link_for(const recipe::Job& job, const Options& options) {
+  Strings names;
+  for (const recipe::Output& output : job.outputs) {
+    std::string asked = options.wheel.manylinux.empty() ? wheel_settings(output).manylinux : options.wheel.manylinux;
+    if (asked.empty()) asked = wheel::default_policy;
+    names.push_back(wheel::find_policy(asked, wheel::native_architecture()).name);
+  }
+  const std::vector<wheel::Policy> policies = wheel::policies(wheel::native_architecture());
+  return *std::ranges::find_first_of(policies, names, {}, &wheel::Policy::name);
+}
+
+void link_for_manylinux(const Bench& bench, Launch& launch) {
+  const wheel::Policy policy = policy_to_link_for(bench.locked.job, bench.workshop.options());
+  launch.variables["PKGBUILD_LIBSTDCXX_VERSIONS"] = join(policy.versions, " ");
+  launch.preamble += "export COMPILER_PATH=$PKGBUILD_WHEEL_TOOLS/linker${COMPILER_PATH:+:$COMPILER_PATH}\n";
+}
+
+void install_requirements(const Bench& bench, const PythonTools& tools, const Strings& more) {
+  const recipe::Job& job = bench.locked.job;
+  Strings requirements = job.outputs.front().step.pip_requirements;
+  append(requirements, more);
+  Pip pip = project_pip(bench.workshop, bench.locked);
+  remove_tree(tools.site.folder);
+  fs::create_directory(tools.site.folder);
+  pip.install(pip.resolve(requirements), tools.site.folder);
+
+  const Options& options = bench.workshop.options();
+  const Json request = Json::Object{
+      {"installed", requirements}, {"via_sdist", options.wheel.via_sdist}, {"install", fills_prefix(job, options)}};
+  write_file(tools.exchange.folder / "request.json", request.dump());
+}
+
+bool may_have_torch(const ReadyStep& step, const fs::path& image_python) {
+  const fs::path from_conda = step.host.folder / step.host.site_packages() / "torch/version.py";
+  return !image_python.empty() || fs::exists(from_conda) || fs::exists(step.python.site.folder / "torch/version.py");
+}
+
+}  // namespace
+
+bool makes_wheels(const recipe::Job& job, const Options& options) {
+  return std::ranges::contains(formats_of(job, options), archive::Format::wheel);
+}
+
+bool fills_prefix(const recipe::Job& job, const Options& options) {
+  return !is_project(job) || formats_of(job, options) != std::vector{archive::Format::wheel};
+}
+
+recipe::Job with_image_python(Workshop& workshop, recipe::Job job) {
+  if (fills_prefix(job, workshop.options()) || workshop.runner().system().image.empty()) return job;
+  recipe::Output& output = job.outputs.front();
+  const std::string abi = "cp" + replace_all(recipe::python::python_release(output.variant.at("python")), ".", "");
+  const std::string program = fmt::format("/opt/python/{}-{}/bin/python", trim(abi, "t"), abi);
+  const Launch probe{.title = "looking for the image's Python", .script = {.text = "exec test -x " + program}};
+  if (workshop.try_run(probe).status != 0) return job;
+
+  output.settings.member("project").set("image_python", program);
+  // What the project asks for itself stands on a line of its file, and stays.
+  const auto drop = [](recipe::Requirements& list, const Strings& names) {
+    std::erase_if(list, [&](const recipe::Requirement& each) {
+      return each.where.line == 0 && contains(names, split(spec::name_of(each.spec), '_').front());
+    });
+  };
+  drop(output.step.host, {"python", "pip"});
+  const bool nvcc_from_conda =
+      job.target && job.target->toolchain.backend == variant::Backend::cuda && !job.target->toolchain.from_image;
+  if (!nvcc_from_conda) drop(output.step.build, {"gxx", "sysroot"});
+  return job;
+}
+
+Python python_of(const LockedJob& locked, std::size_t output) {
+  const recipe::Output& wanted = locked.job.outputs.at(output);
+  return {.records = records_of(locked.outputs.at(output).solution.host),
+          .in_image = wanted.settings["project"]["image_python"].string_or(""),
+          .with_image_packages = recipe::python::shares_site_packages(wanted)};
+}
+
+void add_wheel_inputs(cache::Key& key, Workshop& workshop, const LockedJob& locked) {
+  if (!is_project(locked.job) && !makes_wheels(locked.job, workshop.options())) return;
+  const WheelOptions& options = workshop.options().wheel;
+  key.add("wheel policy", Strings{options.manylinux, policy_to_link_for(locked.job, workshop.options()).name});
+  key.add("wheel bundle", options.bundle).add("wheel exclude", options.exclude);
+  key.add("wheel cuda-runtime", options.cuda_runtime).add("wheel strip", fmt::to_string(options.strip));
+  key.add("wheel via sdist", fmt::to_string(options.via_sdist));
+  key.add("wheel local version", fmt::format("{} {}", options.local_version, options.architectures_in_version));
+  const fs::path tools = tools_place(workshop).folder;
+  for (const std::string& file : list_files(tools)) key.add("wheel tool " + file, digest_file(tools / file));
+
+  if (!is_project(locked.job)) return;
+  const Strings& requirements = locked.job.outputs.front().step.pip_requirements;
+  for (const PipPackage& package : project_pip(workshop, locked).resolve(requirements)) {
+    key.add("pip package " + package.file_name, package.sha256.empty() ? digest(package.requirement) : package.sha256);
+  }
+}
+
+void use_site(const Workshop& workshop, Launch& launch, const Place& site, const fs::path& image_python) {
+  const Place tools = tools_place(workshop);
+  launch.mounts.push_back(tools.mount());
+  launch.mounts.push_back(site.mount());
+  launch.variables["PKGBUILD_WHEEL_TOOLS"] = tools.seen_as;
+  std::string programs = site.seen_as / "bin";
+  if (!image_python.empty()) {
+    launch.variables["PYTHON"] = image_python;
+    programs += ":" + image_python.parent_path().string();
+  }
+  launch.preamble += fmt::format("export PATH={}:\"$PATH\" PYTHONPATH={}${{PYTHONPATH:+:$PYTHONPATH}}\n",
+                                 shell_quote(programs), shell_quote(site.seen_as.string()));
+}
+
+void add_python_tools(const Bench& bench, ReadyStep& step) {
+  Workshop& workshop = bench.workshop;
+  const recipe::Job& job = bench.locked.job;
+  if (!is_project(job) && !makes_wheels(job, workshop.options())) return;
+  PythonTools& tools = step.python;
+  tools.site = workshop.place(workshop.new_folder("site"), "site", runner::Mount::Access::read_only);
+  const fs::path image_python = python_of(bench.locked, 0).in_image;
+  use_site(workshop, step.launch, tools.site, image_python);
+  if (makes_wheels(job, workshop.options())) link_for_manylinux(bench, step.launch);
+
+  if (is_project(job)) {
+    tools.exchange = workshop.new_place("exchange");
+    step.launch.mounts.push_back(tools.exchange.mount());
+    step.launch.variables["PKGBUILD_WHEEL_FOLDER"] = tools.exchange.seen_as;
+    // conda-build's default; a back end makes a better choice.
+    if (!job.outputs.front().step.environment.contains("CMAKE_GENERATOR"))
+      step.launch.variables.erase("CMAKE_GENERATOR");
+    install_requirements(bench, tools, {});
+  }
+  if (may_have_torch(step, image_python)) tools.torch = adopt_torch(workshop, step.launch, tools.site);
+}
+
+void run_step(const Bench& bench, const ReadyStep& step) {
+  Workshop& workshop = bench.workshop;
+  const runner::Outcome outcome = workshop.try_run(step.launch);
+  if (outcome.status == 0) return;
+  const fs::path missing = step.python.exchange.folder / "missing.json";
+  if (!is_project(bench.locked.job) || !fs::exists(missing)) workshop.fail(step.launch, outcome);
+  install_requirements(bench, step.python, Json::load(missing).strings());
+  workshop.run(step.launch);
+}
+
+LockedJob settle_project(const Bench& bench, const ReadyStep& step) {
+  LockedJob settled = bench.locked;
+  if (!is_project(settled.job)) return settled;
+  Json facts = Json::load(step.python.exchange.folder / "facts.json");
+  if (step.python.torch && settled.job.outputs.front().variant.contains("torch"))
+    facts.set("torch", step.python.torch->version);
+  recipe::Output& output = settled.job.outputs.front();
+  output = recipe::python::settle(output, facts);
+  LockedOutput& locked = settled.outputs.front();
+  locked.metadata = recipe::finalize(settled.job, output, {}, locked.solution, {});
+  return settled;
+}
+
+}  // namespace pkgbuild::build

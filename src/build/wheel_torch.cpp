@@ -1,0 +1,63 @@
+#include "wheel_torch.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/base/escape.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+Json inspect(Workshop& workshop, Launch launch) {
+  const Place answer = workshop.new_place("answer");
+  launch.title = "looking for torch";
+  launch.mounts.push_back(answer.mount());
+  launch.script = {.text = R"("$PYTHON" -B "$PKGBUILD_WHEEL_TOOLS/inspect_torch.py" )" +
+                           shell_quote((answer.seen_as / "torch.json").string())};
+  workshop.run(launch);
+  return Json::load(answer.folder / "torch.json");
+}
+
+/// Any torch will do for the CPU.
+void check_toolkit(const Json& torch, const variant::Toolchain& wanted) {
+  if (wanted.backend == variant::Backend::cpu) return;
+  const bool is_hip = torch["hip"].is_string();
+  const auto release = variant::parse_release(torch[is_hip ? "hip" : "cuda"].string_or(""));
+  const variant::Backend backend = is_hip ? variant::Backend::rocm : variant::Backend::cuda;
+  if (release && backend == wanted.backend && release->major == variant::parse_release(wanted.version)->major) return;
+  const std::string found = release ? variant::label({.backend = backend, .version = to_string(*release)}) : "the CPU";
+  throw Failure(fmt::format("torch {} was built for {}, and this build is for {}", torch["version"].string(), found,
+                            variant::label(wanted)),
+                fmt::format("choose another --torch, or give the --index-url of torch's {} builds",
+                            variant::local_version(wanted)));
+}
+
+/// torch's headers include those of cuBLAS and others, which came with it. The toolkit's own are searched first.
+Strings nvidia_include_folders(const Place& site) {
+  Strings folders;
+  std::error_code missing;
+  for (const fs::path& package : fs::directory_iterator(site.folder / "nvidia", missing)) {
+    if (fs::exists(package / "include")) folders.push_back(site.seen_as / "nvidia" / package.filename() / "include");
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+}  // namespace
+
+std::optional<Torch> adopt_torch(Workshop& workshop, Launch& launch, const Place& site) {
+  const Json torch = inspect(workshop, launch);
+  if (torch.is_null()) return std::nullopt;
+  if (workshop.target()) check_toolkit(torch, workshop.target()->toolchain);
+
+  for (const char* name : {"CXXFLAGS", "CUDAFLAGS", "HIPFLAGS"}) {
+    launch.preamble +=
+        fmt::format("export {0}=\"${0} -D_GLIBCXX_USE_CXX11_ABI={1:d}\"\n", name, torch["cxx11_abi"].boolean());
+  }
+  if (const Strings folders = nvidia_include_folders(site); !folders.empty()) {
+    launch.preamble += fmt::format("export CPLUS_INCLUDE_PATH=${{CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}}{}\n",
+                                   shell_quote(join(folders, ":")));
+  }
+  return Torch{.version = torch["version"].string(), .libraries = torch["libraries"].strings()};
+}
+
+}  // namespace pkgbuild::build
