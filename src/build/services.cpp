@@ -46,7 +46,8 @@ env::Repository& Services::repository(const Strings& recipe_channels) {
     channels.names.push_back(fs::exists(fs::path(name) / "noarch") ? anchored(name).string() : name);
   }
   if (!options_.override_channels) append(channels.names, recipe_channels);
-  return repositories_.try_emplace(channels, channels, options_.cache, reporter_).first->second;
+  return repositories_.try_emplace(channels, channels, options_.cache, options_.network_settings.ca_file, reporter_)
+      .first->second;
 }
 
 const runner::Runner& Services::runner(const std::optional<variant::Target>& target) {

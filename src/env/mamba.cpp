@@ -162,8 +162,7 @@ struct TemporaryRepo {
 }  // namespace
 
 struct Mamba::State {
-  State(const Channels& wanted, fs::path cache) : package_cache(std::move(cache)) {
-    Strings names = wanted.names;
+  State(const Channels& wanted, fs::path cache) : package_cache(std::move(cache)), names(wanted.names) {
     if (!wanted.override_defaults) append(names, process().default_channels);
     context.channels = names;
     try {
@@ -250,19 +249,26 @@ struct Mamba::State {
   mamba::Context& context = process().context;
   mamba::ChannelContext channel_context = mamba::ChannelContext::make_conda_compatible(context);
   fs::path package_cache;
+  Strings names;
   std::vector<mamba::specs::Channel> channels;
   std::vector<mamba::SubdirIndexLoader> subdirs;
   std::optional<libsolv::Database> database;
 };
 
-Mamba::Mamba(const Channels& channels, const fs::path& package_cache)
-    : state_(std::make_unique<State>(channels, package_cache)) {}
+Mamba::Mamba(const Channels& channels, const fs::path& package_cache, const fs::path& ca_file)
+    : state_(std::make_unique<State>(channels, package_cache)) {
+  // By "<system>" libmamba means the certificates of some conda environment, not those of the machine.
+  std::string& trusted = state_->context.remote_fetch_params.ssl_verify;
+  if ((trusted.empty() || trusted == "<system>") && fs::is_regular_file(ca_file)) trusted = ca_file;
+}
 
 Mamba::~Mamba() = default;
 
 Strings Mamba::channel_urls() const {
   Strings urls;
-  for (const auto& channel : state_->channels) urls.push_back(channel.url().str(CondaURL::Credentials::Remove));
+  for (const auto& channel : state_->channels) {
+    if (channel.url().scheme() != "file") urls.push_back(channel.url().str(CondaURL::Credentials::Remove));
+  }
   return urls;
 }
 
@@ -315,7 +321,7 @@ Records Mamba::solve(const SolveRequest& request) {
   if (const auto* problems = std::get_if<libsolv::UnSolvable>(&outcome)) {
     const std::string explanation = problems->explain_problems(database, {.unavailable = {}, .available = {}});
     throw Failure(fmt::format("cannot {}. {}", action, trim(explanation)),
-                  "the channels searched were the output folder, " + join(channel_urls(), ", "));
+                  "the channels searched were the output folder, " + join(state_->names, ", "));
   }
   Records records;
   for (const PackageInfo& package : std::get<mamba::solver::Solution>(outcome).packages_to_install()) {

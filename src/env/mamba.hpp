@@ -9,7 +9,7 @@ namespace pkgbuild::env {
 /// All that we ask of libmamba, behind a header that does not include it.
 class Mamba {
  public:
-  Mamba(const Channels& channels, const fs::path& package_cache);
+  Mamba(const Channels& channels, const fs::path& package_cache, const fs::path& ca_file);
   Mamba(const Mamba&) = delete;
   Mamba& operator=(const Mamba&) = delete;
   ~Mamba();

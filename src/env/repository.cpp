@@ -40,11 +40,25 @@ void unpack(const spec::Record& record, const fs::path& file, const fs::path& fo
   write_file(folder / "info/repodata_record.json", description.dump(2));
 }
 
+/// The one local package that is all the request asks for, if it needs nothing else. That answer takes no repodata.
+std::optional<spec::Record> self_sufficient(const SolveRequest& request) {
+  Records matching;
+  for (const spec::Record& record : request.local) {
+    const auto is_met = [&](const std::string& text) {
+      return spec::name_of(text) == record.name && spec::matches(text, record);
+    };
+    if (std::ranges::all_of(request.specs, is_met)) matching.push_back(record);
+  }
+  if (matching.size() != 1 || !matching.front().depends.empty() || !matching.front().constrains.empty())
+    return std::nullopt;
+  return matching.front();
+}
+
 }  // namespace
 
 struct Repository::State {
   Mamba& mamba() {
-    if (!library) library = std::make_unique<Mamba>(channels, cache / "packages");
+    if (!library) library = std::make_unique<Mamba>(channels, cache / "packages", ca_file);
     return *library;
   }
 
@@ -108,13 +122,14 @@ struct Repository::State {
 
   Channels channels;
   fs::path cache;
+  fs::path ca_file;
   Reporter& reporter;
   std::unique_ptr<Mamba> library;
   fs::path notes_folder;
 };
 
-Repository::Repository(Channels channels, fs::path cache, Reporter& reporter)
-    : state_(std::make_unique<State>(std::move(channels), std::move(cache), reporter)) {}
+Repository::Repository(Channels channels, fs::path cache, fs::path ca_file, Reporter& reporter)
+    : state_(std::make_unique<State>(std::move(channels), std::move(cache), std::move(ca_file), reporter)) {}
 
 Repository::~Repository() = default;
 
@@ -129,6 +144,7 @@ bool Repository::has(const spec::Record& record) {
 
 Records Repository::solve(const SolveRequest& request) {
   if (request.specs.empty()) return {};
+  if (const auto alone = self_sufficient(request)) return {*alone};
   SolveRequest narrowed = request;
   narrowed.local = state_->relevant_local(request);
   Json question = Json::Object{{"specs", request.specs}, {"virtual", request.virtual_packages}};

@@ -33,8 +33,8 @@ struct SolveRequest {
 
 class Repository {
  public:
-  /// Reads and downloads nothing until it is needed.
-  Repository(Channels channels, fs::path cache, Reporter& reporter);
+  /// Reads and downloads nothing until it is needed. `ca_file` is trusted unless .condarc says otherwise.
+  Repository(Channels channels, fs::path cache, fs::path ca_file, Reporter& reporter);
   Repository(const Repository&) = delete;
   Repository& operator=(const Repository&) = delete;
   ~Repository();
@@ -45,7 +45,7 @@ class Repository {
   /// Whether a channel has a package of this name, version and build.
   bool has(const spec::Record& record);
 
-  /// Without credentials.
+  /// Without credentials, and without folders of this machine, which mean nothing in a package.
   Strings channel_urls();
 
   /// Downloads and unpacks what the cache lacks, and returns each package's folder.
