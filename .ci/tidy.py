@@ -9,8 +9,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-
 
 def clang_flags(command: str) -> tuple[list[str], str]:
     """The flags that matter for parsing, and the precompiled header that the command uses, if any."""
@@ -36,6 +34,11 @@ def precompile(header: str, flags: list[str], folder: Path) -> Path:
     return output
 
 
+def is_wanted(unit: Path, wanted: set[Path]) -> bool:
+    """A unit is one source file, or a generated file that includes all those of a folder."""
+    return not wanted or unit in wanted or any(f'"{file}"' in unit.read_text() for file in wanted)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
@@ -51,7 +54,7 @@ def main() -> int:
     for entry in entries:
         flags, header = clang_flags(entry["command"])
         file = Path(entry["file"])
-        if file.is_relative_to(build) or (wanted and file not in wanted):
+        if (file.is_relative_to(build) and file.parent.name != "Unity") or not is_wanted(file, wanted):
             continue
         if header and header not in precompiled:
             own = next(other for other in entries if other["file"] == header + ".cxx")
@@ -65,7 +68,7 @@ def main() -> int:
 
     with ThreadPoolExecutor(options.jobs) as pool:
         passed = list(pool.map(check, sorted(units, key=lambda file: -file.stat().st_size)))
-    print(f"clang-tidy: {passed.count(False)} of {len(passed)} files have findings", file=sys.stderr)
+    print(f"clang-tidy: {passed.count(False)} of {len(passed)} units have findings", file=sys.stderr)
     return 0 if passed and all(passed) else 1
 
 

@@ -16,4 +16,4 @@ add_executable(saxpy_program main.cpp)
 target_link_libraries(saxpy_program PRIVATE saxpy)
 set_target_properties(saxpy_program PROPERTIES OUTPUT_NAME saxpy)
 
-install(TARGETS saxpy saxpy_program LIBRARY DESTINATION lib)
+install(TARGETS saxpy saxpy_program LIBRARY DESTINATION lib PUBLIC_HEADER DESTINATION include)
