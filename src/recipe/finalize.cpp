@@ -126,7 +126,7 @@ Metadata finalize(const Job& job, const Output& output, const Solution& shared, 
                         .strong_constrains = resolver.resolve(exports.strong_constrains)};
   result.index = index_of(record, job, output);
   result.tests = resolved_tests(output, resolver);
-  if (is_meta) result.recipe_files.merge(meta::rendered_files(job, output, own, result));
+  if (is_meta) result.recipe_files.merge(meta::rendered_files(output, own, result));
   if (job.format == Format::recipe_yaml) {
     result.recipe_files["rendered_recipe.yaml"] = v1::rendered_recipe(job, output, shared, own, result);
   }

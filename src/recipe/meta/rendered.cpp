@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::recipe::meta {
@@ -23,7 +22,7 @@ Strings exact_specs(const std::vector<SolvedPackage>& environment) {
 
 }  // namespace
 
-StringMap rendered_files(const Job& job, const Output& output, const Solution& solution, const Metadata& metadata) {
+StringMap rendered_files(const Output& output, const Solution& solution, const Metadata& metadata) {
   const spec::Record& record = metadata.record;
   Json recipe = output.sections;
   recipe.set("package", StringMap{{"name", record.name}, {"version", record.version}});
@@ -50,9 +49,8 @@ StringMap rendered_files(const Job& job, const Output& output, const Solution& s
     text += yaml::dump(yaml::from_json(Json::Object{{name, section}}));
     if (!text.ends_with('\n')) text += '\n';
   }
-  return {{"meta.yaml", redact(text)},
-          {"meta.yaml.template", redact(read_text(job.recipe_file))},
-          {"conda_build_config.yaml", redact(yaml::dump(yaml::from_json(output.variant)))}};
+  return {{"meta.yaml", text},
+          {"conda_build_config.yaml", yaml::dump(yaml::from_json(output.variant))}};
 }
 
 }  // namespace pkgbuild::recipe::meta

@@ -4,8 +4,7 @@
 
 namespace pkgbuild::recipe::meta {
 
-/// For info/recipe: a meta.yaml with everything resolved and the solved environments, the recipe as it was written,
-/// and the variant.
-StringMap rendered_files(const Job& job, const Output& output, const Solution& solution, const Metadata& metadata);
+/// For info/recipe: a meta.yaml with everything resolved and the solved environments, and the variant.
+StringMap rendered_files(const Output& output, const Solution& solution, const Metadata& metadata);
 
 }  // namespace pkgbuild::recipe::meta

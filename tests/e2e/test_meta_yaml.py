@@ -1,0 +1,180 @@
+"""meta.yaml through the real program: beside conda-build, with real git, and in real builds."""
+
+import json
+import sys
+
+import pytest
+from harness import PEERS, PROGRAM, ROOT, index_of, members, run, write_files
+
+SPLIT = {
+    "meta.yaml": """
+        {% set name = "kit" %}
+        {% set major = "2.10.1".split(".")[0] %}
+        package:
+          name: {{ name }}-split
+          version: 2.10.1
+        build:
+          number: 1
+          skip: true  # [py < 310]
+        requirements:
+          build:
+            - {{ compiler('cxx') }}
+            - python
+        outputs:
+          - name: lib{{ name }}{{ major }}
+            build:
+              string: {{ mpi }}_h{{ PKG_HASH }}_{{ PKG_BUILDNUM }}
+            requirements:
+              build:
+                - {{ compiler('cxx') }}
+              host:
+                - zlib
+                - {{ mpi }}  # [mpi != "nompi"]
+              run:
+                - __linux  # [linux]
+          - name: {{ name }}
+            requirements:
+              host:
+                - python
+                - numpy
+              run:
+                - python
+                - {{ pin_compatible('numpy', max_pin='x.x') }}
+                - {{ pin_subpackage('libkit2') }}
+        """,
+    "conda_build_config.yaml": """
+        python: [3.9, 3.10, 3.12]  # (not a selector)
+        numpy: [1.22, 1.22, 1.26]  # (nor this)
+        mpi:
+          - nompi
+          - mpich  # [unix]
+        zlib: 1.3
+        zip_keys:
+          - - python
+            - numpy
+        """,
+}
+
+
+def git(folder, *arguments):
+    run("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@localhost", *arguments)
+
+
+def test_a_split_recipe_renders_as_with_conda_build(pkgbuild, tmp_path):
+    recipe = write_files(tmp_path / "recipe", SPLIT)
+    assert len(pkgbuild.json("render", recipe)) == 4
+    command = [sys.executable, ROOT / "bench/compare_render.py", recipe, "--work", tmp_path / "work"]
+    done = run(*command, "--program", PROGRAM, env=pkgbuild.env | {"PATH": f"{PEERS}:{pkgbuild.env['PATH']}"})
+    assert "1 of 1 cases agree; a peer rendered 1" in done.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_as_windows_saves_them_give_the_same_result(pkgbuild, tmp_path, encoding):
+    clean = write_files(tmp_path / "clean", SPLIT)
+    saved = tmp_path / "mes recettes [été]"
+    saved.mkdir()
+    for file in clean.iterdir():
+        (saved / file.name).write_bytes(file.read_text().rstrip().replace("\n", " \r\n").encode(encoding))
+    assert pkgbuild.json("render", saved) == pkgbuild.json("render", clean)
+
+
+def test_later_variant_sources_win(pkgbuild, tmp_path):
+    recipe = "package: {name: a, version: 1}\nbuild:\n  string: x{{ a }}{{ b }}{{ c }}{{ d }}\n"
+    write_files(
+        tmp_path,
+        {
+            "home/conda_build_config.yaml": "{a: 1, b: 1, c: 1, d: 1}",
+            "recipe/conda_build_config.yaml": "{b: 2, c: 2, d: 2}",
+            "given.yaml": "{c: 3, d: 3}",
+            "recipe/meta.yaml": recipe,
+        },
+    )
+    arguments = ["render", "recipe", "-m", "given.yaml", "--variants", "{d: 4}"]
+    assert pkgbuild.json(*arguments, env={"HOME": str(tmp_path / "home")})[0]["build"] == "x1234"
+
+
+def test_two_variants_with_one_file_name_are_refused(pkgbuild, tmp_path):
+    recipe = "package: {name: a, version: 1}\nbuild: {string: same}\nrequirements:\n  host:\n    - zlib\n"
+    write_files(tmp_path, {"r/meta.yaml": recipe, "r/conda_build_config.yaml": "zlib: [1.2, 1.3]"})
+    assert "a-1-same" in pkgbuild("build", "r", status=2).stderr
+
+
+def test_the_version_may_come_from_git(pkgbuild, tmp_path):
+    recipe = """
+        package:
+          name: a
+          version: {{ GIT_DESCRIBE_TAG.lstrip("v") }}
+        source:
+          path: ..
+        build:
+          number: {{ environ.get("GIT_DESCRIBE_NUMBER", 99) }}
+        """
+    project = write_files(tmp_path / "project", {"conda/meta.yaml": recipe})
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "-m", "one")
+    git(project, "tag", "v1.10")
+    git(project, "commit", "--allow-empty", "-m", "two")
+    (output,) = pkgbuild.json("render", project / "conda")
+    assert (output["version"], output["build"]) == ("1.10", "1")
+
+
+def test_setup_py_runs_in_the_runner_and_leaves_the_source_alone(pkgbuild, tmp_path):
+    files = {
+        "setup.py": """
+            from setuptools import setup
+            open("written", "w").close()
+            setup(name="a", version=".".join(["4", "10"]), install_requires=["six >=1"])
+            """,
+        "conda/meta.yaml": """
+            {% set data = load_setup_py_data() %}
+            package:
+              name: a
+              version: {{ data.get("version") }}
+            source:
+              path: ..
+            requirements:
+              run: {{ data["install_requires"] }}
+            """,
+    }
+    project = write_files(tmp_path / "project", files)
+    (output,) = pkgbuild.json("render", project / "conda")
+    assert (output["version"], output["requirements"]["run"]) == ("4.10", ["six >=1"])
+    assert not (project / "written").exists()
+
+
+def test_outputs_share_one_build_and_pin_each_other(pkgbuild, tmp_path):
+    files = {
+        "meta.yaml": """
+            package: {name: parts, version: 1.2}
+            build:
+              script:
+                - mkdir -p {{ PREFIX }}/share
+                - echo data > $PREFIX/share/data
+                - echo other > $PREFIX/share/other
+            outputs:
+              - name: part-user
+                script: user.sh
+                build:
+                  script_env: [GREETING=hello]
+                requirements:
+                  host:
+                    - {{ pin_subpackage("part-data", exact=True) }}
+                test:
+                  commands:
+                    - grep -x "hello {{ flavour }}" $PREFIX/share/user
+                    - test -f $PREFIX/share/data
+              - name: part-data
+                files: [share/data]
+                build:
+                  run_exports:
+                    - {{ pin_subpackage("part-data", max_pin="x.x") }}
+            """,
+        "user.sh": 'mkdir -p "$PREFIX/share"\necho "$GREETING $flavour" > "$PREFIX/share/user"\n',
+        "conda_build_config.yaml": "flavour: [plain, fancy]",
+    }
+    packages = pkgbuild.build(write_files(tmp_path / "recipe", files))
+    assert [index_of(package)["name"] for package in packages] == ["part-data", "part-user", "part-user"]
+    payloads = [[path for path in members(package) if not path.startswith("info/")] for package in packages]
+    assert payloads == [["share/data"], ["share/user"], ["share/user"]]
+    assert index_of(packages[1])["depends"] == ["part-data >=1.2,<1.3.0a0"]
+    assert json.loads(members(packages[2])["info/hash_input.json"])["flavour"] == "fancy"
