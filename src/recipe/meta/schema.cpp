@@ -55,7 +55,7 @@ void check_package_sections(const yaml::Node& node, Reporter& reporter) {
   for (const char* name : {"build", "test", "about"}) check_section(node[name], name, reporter);
   if (!node["requirements"].is_list()) check_section(node["requirements"], "requirements", reporter);
   if (node["extra"].is_map()) {
-    yaml::warn_of_unknown_keys(node["extra"]["pkgbuild"], {"network", "gpu_tests", "wheel", "audit"}, reporter);
+    yaml::warn_of_unknown_keys(node["extra"]["pkgbuild"], {"network", "gpu_tests", "wheel", "waive"}, reporter);
   }
 }
 
