@@ -20,13 +20,15 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
 SECTIONS = ("build", "host", "run", "run_constrained")
+# rattler-build stores only the keys that one package used. The recipe's other outputs often need these.
+SIBLING_KEYS = {"c_stdlib": "sysroot", "c_stdlib_version": "'2.17'", "python_min": "'3.10'"}
 Output = dict[str, Any]
 
 
@@ -50,7 +52,8 @@ class Case:
     def platform(self) -> str:
         text = self.variant_file.read_text() if self.variant_file else ""
         named = re.search(r"target_platform\W+(\w+-\w+)", text)
-        return named[1] if named else "linux-64"
+        # A noarch package does not say where it was built.
+        return named[1] if named else "osx-arm64" if "macosx_deployment_target" in text else "linux-64"
 
     @property
     def key(self) -> str:
@@ -70,7 +73,8 @@ def packaged_case(info: Path, work: Path) -> Case:
     if is_meta:
         return Case(info.parent.name, folder / "meta.yaml", stored / "conda_build_config.yaml", info)
     # rattler-build stores single values, and reads only lists.
-    entries = re.findall(r"(?m)^(\w+): (.*)$", (stored / "variant_config.yaml").read_text())
+    own = dict(re.findall(r"(?m)^(\w+): (.*)$", (stored / "variant_config.yaml").read_text()))
+    entries = {**SIBLING_KEYS, **own}.items()
     kept = [(key, value) for key, value in entries if key != "build_platform" and value != "noarch" and key[0] != "_"]
     (folder / "variant.yaml").write_text("".join(f"{key}:\n  - {value}\n" for key, value in kept))
     return Case(info.parent.name, folder / "recipe.yaml", folder / "variant.yaml", info)
@@ -167,11 +171,11 @@ def name_of(spec: str) -> str:
     return re.split(r"[ =<>!~\[]", spec)[0]
 
 
-def spec_differences(ours: list[str], theirs: list[str], is_open: Any) -> list[str]:
-    """A peer leaves some specs open until it solves, as a name alone. Those are compared by name."""
+def spec_differences(ours: list[str], theirs: list[str], is_open: Callable[[str], bool]) -> list[str]:
+    """The specs that a peer leaves open until it solves are compared by name."""
     expected = {" ".join(spec.split()) for spec in theirs if spec and spec.strip()}
-    open_names = {spec for spec in expected if spec == name_of(spec) and is_open(spec)}
-    found = {name_of(spec) if name_of(spec) in open_names and spec not in expected else spec for spec in ours}
+    open_specs = {name_of(spec): spec for spec in expected if is_open(spec)}
+    found = {spec if spec in expected else open_specs.get(name_of(spec), spec) for spec in ours}
     return [f"+{spec}" for spec in sorted(found - expected)] + [f"-{spec}" for spec in sorted(expected - found)]
 
 
@@ -184,8 +188,13 @@ def peer_differences(case: Case, ours: list[Output], theirs: list[Output]) -> li
     for each in sorted(mine.keys() & other.keys()):
         variant = mine[each]["variant"]
 
-        def is_open(name: str, variant: dict[str, str] = variant) -> bool:
-            return name in pinned or (not case.is_meta and name.replace("-", "_") in variant)
+        def is_open(spec: str, variant: dict[str, str] = variant) -> bool:
+            name = name_of(spec)
+            value = variant.get(name.replace("-", "_"))
+            if case.is_meta:
+                # conda-build renders a pin as a name alone, and then gives that the variant's version.
+                return name in pinned and spec in (name, f"{name} {value}", f"{name} {value}.*")
+            return spec == name and (name in pinned or value is not None)
 
         for key in SECTIONS:
             specs = spec_differences(mine[each]["requirements"][key], other[each]["requirements"][key], is_open)

@@ -185,6 +185,7 @@ std::string brace_format(std::string_view pattern, const Arguments& arguments) {
     } else if (!match[2].empty()) {
       value = item_of(value, match[2]);
     }
+    if (const Value* own = value.is_dict() ? value.find("__format__") : nullptr) return own->call({{match[4]}}).str();
     if (!match[3].empty()) value = match[3] == "r" ? value.repr() : value.str();
     return formatted(value, brace_field(match[4]));
   });

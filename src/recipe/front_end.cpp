@@ -35,6 +35,7 @@ void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const vari
                            Reporter& reporter) {
   // A distribution's file pins hundreds of packages that this recipe does not need, many with similar names.
   constexpr std::size_t largest_own_file = 100;
+  constexpr std::size_t shortest_key = 4;
   static const Regex compiler_key(R"(\w+_(compiler|stdlib)(_version)?)");
   Strings known = words(
       "python python_min python_impl numpy perl lua r_base target_platform channel_sources channel_targets zip_keys "
@@ -45,7 +46,7 @@ void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const vari
   for (const variant::Config& file : files) {
     if (file.axes.size() > largest_own_file) continue;
     for (const auto& [key, axis] : file.axes) {
-      if (contains(known, key) || compiler_key.full_match(key)) continue;
+      if (key.size() < shortest_key || contains(known, key) || compiler_key.full_match(key)) continue;
       const auto meant = nearest(key, known);
       if (!meant || file.axes.contains(*meant)) continue;
       reporter.warning(axis.where, fmt::format("the variant key `{}` is not used; did you mean `{}`?", key, *meant));

@@ -39,7 +39,8 @@ TEST_CASE("a number keeps its source text") {
 }
 
 TEST_CASE("each rendered line knows its source line") {
-  const Rendered rendered = Template("{% set a = 1 -%}\nx\n{% for i in [1, 2] %}\n{{ 'y\\nz' }}\n{%- endfor %}\nend", start).render({});
+  const Rendered rendered =
+      Template("{% set a = 1 -%}\nx\n{% for i in [1, 2] %}\n{{ 'y\\nz' }}\n{%- endfor %}\nend", start).render({});
   REQUIRE(rendered.text == "x\n\ny\nz\ny\nz\nend");
   CHECK((rendered.origins | std::views::transform(&Location::line) | std::ranges::to<std::vector>()) ==
         std::vector{2, 3, 4, 4, 4, 4, 6});

@@ -9,12 +9,12 @@ using testing::ContainsSubstring;
 
 std::string selected(std::string_view text, Reporter& reporter, std::string_view platform = "linux-64") {
   const Names names = selector_names(platform, "linux-64", {{"MODE", "gpu"}});
-  const jinja::Context context{
-      .lookup =
-          [&](std::string_view name) {
-            return names.contains(name) ? std::optional(names.find(name)->second) : std::nullopt;
-          },
-      .known_names = [&] { return names | std::views::keys | std::ranges::to<Strings>(); }};
+  const jinja::Context context{.lookup =
+                                   [&](std::string_view name) {
+                                     return names.contains(name) ? std::optional(names.find(name)->second)
+                                                                 : std::nullopt;
+                                   },
+                               .known_names = [&] { return names | std::views::keys | std::ranges::to<Strings>(); }};
   const auto locate = [](int line) { return Location{.file = "meta.yaml", .line = line}; };
   return std::string(trim(select_lines(text, locate, context, reporter).text));
 }
@@ -25,7 +25,8 @@ std::string selected(std::string_view text, std::string_view platform = "linux-6
 }
 
 TEST_CASE("selectors follow the target platform") {
-  const std::string text = "a  # [linux and x86_64]\nb  # [aarch64]\nc  # [osx and arm64]\nd  # [win64]\ne  # [not unix]";
+  const std::string text =
+      "a  # [linux and x86_64]\nb  # [aarch64]\nc  # [osx and arm64]\nd  # [win64]\ne  # [not unix]";
   CHECK(words(selected(text)) == Strings{"a"});
   CHECK(words(selected(text, "linux-aarch64")) == Strings{"b"});
   CHECK(words(selected(text, "osx-arm64")) == Strings{"c"});
@@ -40,8 +41,9 @@ TEST_CASE("selectors are Python") {
 }
 
 TEST_CASE("brackets that are YAML or shell are no selector") {
-  for (const char* line : {"- python -c 'print(1)' x[1:3]", "imports: [foo]", "python: [\"3.11\"]", "os: [linux]",
-                           "- [linux]", "- test [ -f x ]", "- echo ${#names[@]}", "- echo [done]", "a  # see [the docs]"}) {
+  for (const char* line :
+       {"- python -c 'print(1)' x[1:3]", "imports: [foo]", "python: [\"3.11\"]", "os: [linux]", "- [linux]",
+        "- test [ -f x ]", "- echo ${#names[@]}", "- echo [done]", "a  # see [the docs]"}) {
     CHECK(selected(line) == line);
   }
 }

@@ -30,7 +30,7 @@ std::string languages_part(const Output& output, const Strings& run, const HostV
     const auto version = contains(run_names, language.package) ? host(language.package) : std::nullopt;
     const bool is_unpinned_numpy = language.package == "numpy" && !output.pins_numpy;
     if (!version || is_unpinned_numpy) continue;
-    Strings parts = words(*version, ".*");
+    Strings parts = words(*version, ". ");
     parts.resize(output.rules.noarch == language.package ? 0 : std::min(parts.size(), language.parts));
     text.append(language.prefix).append(join(parts, ""));
   }
@@ -74,7 +74,9 @@ std::string build_string(const Output& output, const Json& hashed, const Strings
 
 std::string any_hash(const Output& output) {
   if (output.build_string_pattern.empty()) return output.build_string;
-  if (output.hashed.object().empty()) return fmt::format("*{}", output.build_number);
+  if (output.hashed.object().empty() || !Regex(R"([\w.+]+)").full_match(output.build_string)) {
+    return fmt::format("*{}", output.build_number);
+  }
   return replace_all(output.build_string, "h" + hash_of(output.hashed), "h*");
 }
 

@@ -1,5 +1,7 @@
 #include "functions.hpp"
 
+#include <ctime>
+
 #include "specs.hpp"
 
 namespace pkgbuild::recipe::meta {
@@ -83,6 +85,7 @@ Value strftime_at(UnixTime time) {
 
 Value moment(UnixTime time, const char* iso_format) {
   Value object = Dict{{"strftime", strftime_at(time)},
+                      {"__format__", strftime_at(time)},
                       {"isoformat", constant(format_time(time, iso_format))},
                       {"timestamp", constant(time)}};
   const StringMap fields = {{"year", "%Y"}, {"month", "%m"},  {"day", "%d"},
@@ -92,11 +95,23 @@ Value moment(UnixTime time, const char* iso_format) {
   return object;
 }
 
+Value parse_moment(const Arguments& call) {
+  const std::string& text = call.required(0, "date_string").string();
+  const std::string& format = call.required(1, "format").string();
+  std::tm parts{.tm_mday = 1};
+  if (strptime(text.c_str(), format.c_str(), &parts) != text.c_str() + text.size()) {
+    throw InputError(fmt::format("the date `{}` does not have the format `{}`", text, format));
+  }
+  return moment(timegm(&parts), "%Y-%m-%dT%H:%M:%S");
+}
+
 Value datetime_module(UnixTime time) {
   const Value current = constant(moment(time, "%Y-%m-%dT%H:%M:%S"));
-  return Dict{{"datetime", Dict{{"now", current}, {"utcnow", current}, {"today", current}}},
-              {"date", Dict{{"today", constant(moment(time, "%Y-%m-%d"))}}},
-              {"timezone", Dict{{"utc", {}}}}};
+  return Dict{
+      {"datetime",
+       Dict{{"now", current}, {"utcnow", current}, {"today", current}, {"strptime", Value::function(parse_moment)}}},
+      {"date", Dict{{"today", constant(moment(time, "%Y-%m-%d"))}}},
+      {"timezone", Dict{{"utc", {}}}}};
 }
 
 Value time_module(UnixTime time) {

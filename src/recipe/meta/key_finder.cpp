@@ -18,11 +18,12 @@ Regex selector_pattern(const std::string& key) {
 
 Regex text_pattern(const std::string& key) {
   Strings forms = {
-      R"(\{\s*(pin_[a-z]+\(\s*['"])?KEY\W.*\}\})",  // printed first, or pinned
-      R"(^\s+-\s+NAME\s*(\s[\[#]|$))",              // required without a version
-      R"((?<!\{)\{%\s*(el)?if.*KEY[^%]*%\})",       // anywhere in a condition, also within a longer name
-      R"((?<!\{)\{%\s*for.*in\s*KEY\b[^%]*%\})",    // looped over
-      R"((?<!\{)\{%\s*set.*=.*\bKEY\b[^%]*%\})",    // assigned from
+      R"(\{\s*(pin_[a-z]+\(\s*['"])?KEY\W.*\}\})",         // printed first, or pinned
+      R"(^\s+-\s+NAME\s*(\s[\[#]|$))",                     // required without a version
+      R"(\b(build|host):\s*\[([^\]]*,)?\s*NAME\s*[,\]])",  // the same in brackets
+      R"((?<!\{)\{%\s*(el)?if.*KEY[^%]*%\})",              // anywhere in a condition, also within a longer name
+      R"((?<!\{)\{%\s*for.*in\s*KEY\b[^%]*%\})",           // looped over
+      R"((?<!\{)\{%\s*set.*=.*\bKEY\b[^%]*%\})",           // assigned from
   };
   const std::string name = replace_all(Regex::escape(key), "_", "[-_]");
   for (std::string& form : forms) {

@@ -29,6 +29,13 @@ std::string name_of(const Package& package) {
   return name;
 }
 
+/// A cross compiler's run-time libraries are for another platform than the compiler.
+std::string subdir_of(const Package& package) {
+  std::string subdir = package.sections.entry["target"].text_or(package.variant.at("target_platform"));
+  if (subdir != "noarch") variant::check_platform(subdir);
+  return subdir;
+}
+
 std::vector<Pin> pins_as_built(const Output& output, const variant::Config& config) {
   auto patterns = config.pin_run_as_build;
   if (output.pins_numpy) patterns.try_emplace("numpy", "x.x", "x.x");
@@ -40,15 +47,15 @@ std::vector<Pin> pins_as_built(const Output& output, const variant::Config& conf
   return pins;
 }
 
-/// The version that a package will have in the host environment, as far as the recipe and the variant tell.
+/// What stands for a package's version in the build string until the solve: its constraint, or the variant's value.
 std::optional<std::string> declared_version(std::string_view name, const Package& package, const Step& step) {
-  static const Regex plain_version(R"(\S+ =*(\d+\.\d[\w.]*)\*?( .*)?)");
+  std::optional<std::string> version;
   for (const Requirement& requirement : package.sections.requirements.contains("host") ? step.host : step.build) {
     if (spec::name_of(requirement.spec) != name) continue;
-    const auto match = plain_version.full_match(requirement.spec);
-    return match ? (*match)[1] : split(value_or(package.variant, replace_all(name, "-", "_")), ' ').front();
+    if (!version) version = value_or(package.variant, replace_all(name, "-", "_"));
+    if (const Strings parts = words(requirement.spec); parts.size() > 1) version = parts[1];
   }
-  return std::nullopt;
+  return version;
 }
 
 void set_build_string(Output& output, const Package& package, const Usage& usage, const RenderOptions& options) {
@@ -110,7 +117,7 @@ Output read_output(const Package& package, const Usage& usage, const variant::Co
   output.pins_numpy = usage.pins_numpy;
   output.hashed = with_target_keys(hashed_keys(output.variant, config, usage.pins_numpy), options);
   output.rules = read_rules(package);
-  output.subdir = output.rules.noarch.empty() ? package.variant.at("target_platform") : "noarch";
+  output.subdir = output.rules.noarch.empty() ? subdir_of(package) : "noarch";
   output.step = read_step(package, usage.names_compiler);
   read_run_requirements(output, package);
   output.run_as_build = pins_as_built(output, config);

@@ -49,8 +49,7 @@ StringMap rendered_files(const Output& output, const Solution& solution, const M
     text += yaml::dump(yaml::from_json(Json::Object{{name, section}}));
     if (!text.ends_with('\n')) text += '\n';
   }
-  return {{"meta.yaml", text},
-          {"conda_build_config.yaml", yaml::dump(yaml::from_json(output.variant))}};
+  return {{"meta.yaml", text}, {"conda_build_config.yaml", yaml::dump(yaml::from_json(output.variant))}};
 }
 
 }  // namespace pkgbuild::recipe::meta

@@ -64,6 +64,19 @@ Json read_index(const Package& package) {
   return index;
 }
 
+/// What conda-build calls overlinking is the audit's check `needed-library`.
+Json read_settings(const Sections& sections) {
+  const yaml::Node own = sections.extra["pkgbuild"];
+  Strings waivers = own["waive"].texts();
+  if (!sections.build["error_overlinking"].boolean_or(true)) waivers.emplace_back("needed-library");
+  for (const std::string& pattern : sections.build["overlinking_ignore_patterns"].texts()) {
+    waivers.push_back("needed-library:" + pattern);
+  }
+  Json settings = yaml::to_json(own);
+  if (!waivers.empty()) settings.set("waive", waivers);
+  return settings;
+}
+
 }  // namespace
 
 payload::Rules read_rules(const Package& package) {
@@ -101,7 +114,7 @@ void read_description(Output& output, const Package& package) {
   }
   output.missing_dso_allowlist = sections.build["missing_dso_whitelist"].texts();
   output.include_recipe = sections.build["include_recipe"].boolean_or(true);
-  output.settings = yaml::to_json(sections.extra["pkgbuild"]);
+  output.settings = read_settings(sections);
   output.sections = Json::Object{{"source", yaml::to_json(package.document.root["source"])},
                                  {"app", yaml::to_json(package.document.root["app"])},
                                  {"build", yaml::to_json(sections.build)},

@@ -28,8 +28,8 @@ const std::map<std::string_view, Keys> sections = {
     {"requirements", {words("build host run run_constrained"), words("conflicts")}},
     {"outputs",
      {words("name version type script script_interpreter files build requirements test about extra number string "
-            "noarch entry_points run_exports features track_features python_version_independent"),
-      words("target noarch_python")}},
+            "noarch entry_points run_exports features track_features python_version_independent target"),
+      words("noarch_python")}},
     {"test", {words("requires imports commands script files source_files downstreams")}},
     {"app", {words("entry summary type cli_opts own_environment"), words("icon")}},
     {"about",

@@ -24,7 +24,11 @@ bool lists(const yaml::Node& requirements, const std::string& key) {
 bool is_immaterial(const std::string& key, const yaml::Node& requirements, const variant::Config& config) {
   if (lists(requirements["host"], key)) return false;
   const bool in_build = lists(requirements["build"], key);
-  if (contains(requirements["run"].texts(), key)) return !in_build;
+  // conda-build decides this before it knows any pin's range.
+  const auto is_bare = [&](const std::string& spec) {
+    return spec == key || spec.starts_with(fmt::format("{} {}", key, pin_marker));
+  };
+  if (std::ranges::any_of(requirements["run"].texts(), is_bare)) return !in_build;
   return in_build && contains(config.extended.at("ignore_build_only_deps"), key);
 }
 

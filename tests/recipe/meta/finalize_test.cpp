@@ -26,14 +26,17 @@ TEST_CASE("without host or a compiler there is one environment, and weak run exp
   const Job job = Recipe(header + "requirements:\n  build: [gcc_linux-64]\n").job();
   CHECK(build_specs(job, job.outputs[0].step, {}).empty());
   CHECK(host_specs(job, job.outputs[0].step, {}, {}) == Strings{"gcc_linux-64"});
-  CHECK(finalize(job, job.outputs[0], {}, {.host = {compiler}}, {}).record.depends == Strings{"libgcc >=13", "weak-gcc"});
+  CHECK(finalize(job, job.outputs[0], {}, {.host = {compiler}}, {}).record.depends ==
+        Strings{"libgcc >=13", "weak-gcc"});
 }
 
 TEST_CASE("run exports come from declared packages only, less the ignored") {
-  const Solution solution{.host = {solved("a", "1", {.weak = {"liba >=1", "extra"}, .noarch = {"a"}, .weak_constrains = {"c <2"}}),
-                                   solved("b", "1", {.weak = {"libb"}}), solved("indirect", "1", {.weak = {"no"}})}};
+  const Solution solution{
+      .host = {solved("a", "1", {.weak = {"liba >=1", "extra"}, .noarch = {"a"}, .weak_constrains = {"c <2"}}),
+               solved("b", "1", {.weak = {"libb"}}), solved("indirect", "1", {.weak = {"no"}})}};
   const std::string host = "requirements:\n  host: [a, b]\n";
-  const Metadata native = finalized(host + "build: {ignore_run_exports: [extra], ignore_run_exports_from: [b]}", solution);
+  const Metadata native =
+      finalized(host + "build: {ignore_run_exports: [extra], ignore_run_exports_from: [b]}", solution);
   CHECK(native.record.depends == Strings{"liba >=1"});
   CHECK(native.index["constrains"].strings() == Strings{"c <2"});
   CHECK(native.index["arch"].string() == "x86_64");
@@ -41,7 +44,8 @@ TEST_CASE("run exports come from declared packages only, less the ignored") {
 }
 
 TEST_CASE("pins follow the solved host environment") {
-  const Metadata metadata = finalized(R"(requirements:
+  const Metadata metadata =
+      finalized(R"(requirements:
   host: [a, b, c, boost]
   run:
     - {{ pin_compatible('a', max_pin='x.x') }} cuda*
@@ -51,24 +55,28 @@ TEST_CASE("pins follow the solved host environment") {
     - boost
     - d 1.4
 )",
-                                      {.host = {solved("a", "1.2.3"), solved("b", "2"), solved("c", "3"), solved("boost", "1.84.0")}},
-                                      {{"conda_build_config.yaml", "pin_run_as_build: {boost: {max_pin: x.x}}"}});
+                {.host = {solved("a", "1.2.3"), solved("b", "2"), solved("c", "3"), solved("boost", "1.84.0")}},
+                {{"conda_build_config.yaml", "pin_run_as_build: {boost: {max_pin: x.x}}"}});
   CHECK(metadata.record.depends ==
         Strings{"a >=1.2.3,<1.3.0a0 cuda*", "absent", "b 2 h0_0", "boost >=1.84.0,<1.85.0a0", "c >=1.1,<5", "d 1.4.*"});
-  CHECK_THAT(metadata.recipe_files.at("meta.yaml"), ContainsSubstring("boost 1.84.0 h0_0") && !ContainsSubstring("PKGBUILD"));
+  CHECK_THAT(metadata.recipe_files.at("meta.yaml"),
+             ContainsSubstring("boost 1.84.0 h0_0") && !ContainsSubstring("PKGBUILD"));
 }
 
 TEST_CASE("an abi3 package is not tied to the Python that built it") {
-  const Metadata metadata = finalized("build: {python_version_independent: true}\nrequirements: {host: [python], run: [python]}",
-                                      {.host = {solved("python", "3.12.1", {.weak = {"python_abi 3.12.*"}})}});
+  const Metadata metadata =
+      finalized("build: {python_version_independent: true}\nrequirements: {host: [python], run: [python]}",
+                {.host = {solved("python", "3.12.1", {.weak = {"python_abi 3.12.*"}})}});
   CHECK(metadata.record.depends == Strings{"python"});
   CHECK(metadata.index["noarch"].string() == "python");
   CHECK(metadata.index["subdir"].string() == "linux-64");
 }
 
 TEST_CASE("the hash is that of the used keys and the virtual requirements") {
-  const std::string text = "build:\n  string: x_h{{ PKG_HASH }}_0\nrequirements:\n  host:\n    - zlib\n    - lz4\n  run: [__unix]\n";
-  const Metadata metadata = finalized(text, {}, {{"conda_build_config.yaml", "zlib: 1\nlz4: 2\nxz: 5\nignore_version: [lz4]"}});
+  const std::string text =
+      "build:\n  string: x_h{{ PKG_HASH }}_0\nrequirements:\n  host:\n    - zlib\n    - lz4\n  run: [__unix]\n";
+  const Metadata metadata =
+      finalized(text, {}, {{"conda_build_config.yaml", "zlib: 1\nlz4: 2\nxz: 5\nignore_version: [lz4]"}});
   CHECK(metadata.hash_input == R"({"__unix": "__unix", "target_platform": "linux-64", "zlib": "1"})");
   CHECK(metadata.record.build == "x_h" + digest(metadata.hash_input, Algorithm::sha1).substr(0, 7) + "_0");
 }

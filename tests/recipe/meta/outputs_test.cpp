@@ -28,7 +28,8 @@ outputs:
       run_constrained:
         - {{ pin_subpackage('kit', exact=True) }}
 )";
-const StringMap split_files = {{"build.sh", "make"}, {"install.py", ""}, {"conda_build_config.yaml", "python: [3.11, 3.12]"}};
+const StringMap split_files = {
+    {"build.sh", "make"}, {"install.py", ""}, {"conda_build_config.yaml", "python: [3.11, 3.12]"}};
 
 TEST_CASE("meta.yaml: outputs of all Pythons share one build, each after what it needs") {
   const Job job = Recipe(split_recipe, split_files).job();
@@ -52,7 +53,10 @@ TEST_CASE("meta.yaml: an exact pin follows the hash that the solve gave its sibl
 }
 
 TEST_CASE("meta.yaml: an output that two top-level builds make is marked the second time") {
-  const auto jobs = Recipe(split_recipe, {{"build.sh", "make $python "}, {"install.py", ""}, {"conda_build_config.yaml", "python: [3.11, 3.12]"}}).jobs();
+  const auto jobs =
+      Recipe(split_recipe,
+             {{"build.sh", "make $python "}, {"install.py", ""}, {"conda_build_config.yaml", "python: [3.11, 3.12]"}})
+          .jobs();
   REQUIRE(jobs.size() == 2);
   CHECK_FALSE(jobs[0].outputs[0].repeated);
   CHECK(jobs[1].outputs[0].repeated);
@@ -71,7 +75,8 @@ TEST_CASE("meta.yaml: overrides reach the pins between outputs") {
 TEST_CASE("meta.yaml: the top level is a package if it requires an output") {
   const std::string outputs = "outputs:\n{% for part in ['a', 'b'] %}\n  - name: demo-{{ part }}\n{% endfor %}\n";
   CHECK(names(Recipe(header + outputs).job()) == Strings{"demo-a", "demo-b"});
-  CHECK(names(Recipe(header + "requirements:\n  run: [demo-a]\n" + outputs).job()) == Strings{"demo-a", "demo-b", "demo"});
+  CHECK(names(Recipe(header + "requirements:\n  run: [demo-a]\n" + outputs).job()) ==
+        Strings{"demo-a", "demo-b", "demo"});
 }
 
 TEST_CASE("meta.yaml: outputs that need each other to build are named") {
@@ -79,9 +84,22 @@ TEST_CASE("meta.yaml: outputs that need each other to build are named") {
   CHECK_THAT(recipe.error(), ContainsSubstring("need each other to build: a, b"));
 }
 
+TEST_CASE("meta.yaml: a sibling that is only pinned to run is no variant key") {
+  Recipe recipe(header +
+                    "outputs:\n  - name: liba\n  - name: b\n    target: linux-aarch64\n    requirements:\n      run:\n"
+                    "        - {{ pin_subpackage('liba') }}\n",
+                {{"conda_build_config.yaml", "liba: [1, 2]"}});
+  const Job job = recipe.job();
+  CHECK(names(job) == Strings{"liba", "b"});
+  CHECK(job.outputs[1].build_string == "0");
+  CHECK(job.outputs[1].subdir == "linux-aarch64");
+}
+
 TEST_CASE("meta.yaml: a noarch package is built once, with the newest Python") {
-  const Output output = Recipe(header + "build:\n  noarch: python\nrequirements:\n  host:\n    - python\n  run:\n    - python\n",
-                               {{"conda_build_config.yaml", "python: [3.9, 3.13, 3.10]"}}).output();
+  const Output output =
+      Recipe(header + "build:\n  noarch: python\nrequirements:\n  host:\n    - python\n  run:\n    - python\n",
+             {{"conda_build_config.yaml", "python: [3.9, 3.13, 3.10]"}})
+          .output();
   CHECK(output.subdir == "noarch");
   CHECK(output.build_string == "py_0");
   CHECK(specs(output.step.host) == Strings{"python 3.13.*"});

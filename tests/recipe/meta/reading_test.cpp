@@ -4,9 +4,10 @@ namespace pkgbuild::recipe::meta_testing {
 namespace {
 
 TEST_CASE("meta.yaml: a version never passes through a number") {
-  Recipe recipe("{% set a, b = 3, 10 %}\npackage:\n  name: demo\n  version: {{ a }}.{{ b }}\n"
-                "requirements:\n  host:\n    - python\n  run:\n    - python\n",
-                {{"conda_build_config.yaml", "python:\n  - 3.10\n"}});
+  Recipe recipe(
+      "{% set a, b = 3, 10 %}\npackage:\n  name: demo\n  version: {{ a }}.{{ b }}\n"
+      "requirements:\n  host:\n    - python\n  run:\n    - python\n",
+      {{"conda_build_config.yaml", "python:\n  - 3.10\n"}});
   const Output output = recipe.output();
   CHECK(output.version == "3.10");
   CHECK(output.build_string == "py310_0");
@@ -40,7 +41,8 @@ TEST_CASE("meta.yaml: brackets in tests are not selectors") {
 }
 
 TEST_CASE("meta.yaml: a variable may be a whole list item, or nothing") {
-  Recipe recipe(header + "requirements:\n  run:\n    - a\n    {{ environ.get('ONE') }}\n    {{ environ.get('TWO') }}\n");
+  Recipe recipe(header +
+                "requirements:\n  run:\n    - a\n    {{ environ.get('ONE') }}\n    {{ environ.get('TWO') }}\n");
   recipe.options.environment = {{"ONE", "- b >=1"}, {"TWO", ""}};
   CHECK(specs(recipe.output().run) == Strings{"a", "b >=1"});
   recipe.options.environment.erase("TWO");
@@ -59,9 +61,10 @@ TEST_CASE("meta.yaml: misspelt selectors, keys and variant keys get one warning 
                 {{"conda_build_config.yaml", "mpi: [1, 2]\npyhton: [3.11]\n"}});
   CHECK(recipe.jobs().size() == 2);
   REQUIRE(recipe.reporter.warnings.size() == 3);
-  CHECK_THAT(join(recipe.reporter.warnings, "\n"),
-             ContainsSubstring("meta.yaml:5") && ContainsSubstring("`linux`") && ContainsSubstring("meta.yaml:6") &&
-                 ContainsSubstring("run") && ContainsSubstring("conda_build_config.yaml:2") && ContainsSubstring("`python`"));
+  CHECK_THAT(join(recipe.reporter.warnings, "\n"), ContainsSubstring("meta.yaml:5") && ContainsSubstring("`linux`") &&
+                                                       ContainsSubstring("meta.yaml:6") && ContainsSubstring("run") &&
+                                                       ContainsSubstring("conda_build_config.yaml:2") &&
+                                                       ContainsSubstring("`python`"));
 }
 
 TEST_CASE("meta.yaml: bad input is reported at its source line") {
@@ -96,10 +99,25 @@ build:
   number: {{ found.group(1) }}
   string: {{ PKG_NAME }}_{{ PKG_VERSION }}_{{ PKG_BUILDNUM }}
 )x",
-                {{"src/pyproject.toml", "[project]\nname = 'kit'\n"}, {"src/v.h", "#define BUILD 7\n"}, {"v.yaml", "version: 2.10"}});
+                {{"src/pyproject.toml", "[project]\nname = 'kit'\n"},
+                 {"src/v.h", "#define BUILD 7\n"},
+                 {"v.yaml", "version: 2.10"}});
   CHECK(recipe.output().build_string == "kit_2.10_7");
   fs::remove(recipe.folder / "src/v.h");
   CHECK_THAT(recipe.error(), ContainsSubstring("meta.yaml:2") && ContainsSubstring("v.h"));
+}
+
+TEST_CASE("meta.yaml: a date can be parsed and formatted") {
+  Recipe recipe(
+      "{% set d = datetime.datetime.strptime('29Aug2024', '%d%b%Y') %}\n"
+      "package: {name: a, version: '{{ '{:%Y.%m}'.format(d) }}.{{ d.day }}'}");
+  CHECK(recipe.output().version == "2024.08.29");
+}
+
+TEST_CASE("meta.yaml: requirements in brackets vary too") {
+  CHECK(Recipe(header + "requirements: {host: [zlib, mpi]}", {{"conda_build_config.yaml", "mpi: [1, 2]"}})
+            .jobs()
+            .size() == 2);
 }
 
 TEST_CASE("meta.yaml: sources start at the recipe's folder") {
@@ -133,10 +151,14 @@ TEST_CASE("meta.yaml: the build section becomes rules, variables and index keys"
   track_features: [cuda]
   features: [gpu]
   missing_dso_whitelist: ["*libcuda*"]
+  overlinking_ignore_patterns: [lib/x*]
 extra:
   pkgbuild: {network: true, gpu_tests: [./kernel]}
 )",
-                {{"post-link.sh", ""}, {"build.sh", "make"}, {"run_test.py", "pass"}, {"recipe_append.yaml", "build: {number: 4}"}});
+                {{"post-link.sh", ""},
+                 {"build.sh", "make"},
+                 {"run_test.py", "pass"},
+                 {"recipe_append.yaml", "build: {number: 4}"}});
   const Output output = recipe.output();
   CHECK(output.build_string == "gpu_4");
   CHECK(output.step.script->text == "make");
@@ -147,6 +169,7 @@ extra:
   CHECK(output.rules.link_scripts.contains("post-link"));
   CHECK(output.index["track_features"].string() == "cuda");
   CHECK(output.missing_dso_allowlist == Strings{"*libcuda*"});
+  CHECK(output.settings["waive"].strings() == Strings{"needed-library:lib/x*"});
   CHECK(recipe.job().network);
   REQUIRE(output.tests.size() == 2);
   CHECK(output.tests[0].scripts.at(0).interpreter == "python");
@@ -154,7 +177,9 @@ extra:
 }
 
 TEST_CASE("meta.yaml: compilers follow the target platform and the variant") {
-  Recipe recipe(header + "requirements:\n  build:\n    - {{ compiler('c') }}\n    - {{ stdlib('c') }}\n    - {{ cdt('gl') }}  # [linux]\n",
+  Recipe recipe(header +
+                    "requirements:\n  build:\n    - {{ compiler('c') }}\n    - {{ stdlib('c') }}\n    - {{ cdt('gl') "
+                    "}}  # [linux]\n",
                 {{"conda_build_config.yaml", "c_stdlib: base\nc_stdlib_version: 2.17  # [linux]\n"}});
   const std::map<std::string, Strings> expected = {
       {"linux-aarch64", {"gcc_linux-aarch64", "base_linux-aarch64 2.17.*", "gl-cos7-aarch64"}},
@@ -169,7 +194,11 @@ TEST_CASE("meta.yaml: compilers follow the target platform and the variant") {
 
 TEST_CASE("recipes are found below a folder") {
   const TemporaryFolder folder;
-  testing::write_files(folder.path(), {{"b/recipe/meta.yaml", ""}, {"a/recipe.yaml", ""}, {"a/inner/meta.yaml", ""}, {".git/meta.yaml", ""}, {"c/x", ""}});
+  testing::write_files(folder.path(), {{"b/recipe/meta.yaml", ""},
+                                       {"a/recipe.yaml", ""},
+                                       {"a/inner/meta.yaml", ""},
+                                       {".git/meta.yaml", ""},
+                                       {"c/x", ""}});
   CHECK(find_recipes(folder.path()) == std::vector{folder / "a", folder / "b/recipe"});
   CHECK_THAT(testing::message_of([&] { find_recipes(folder / "c"); }), ContainsSubstring("no recipe"));
 }
