@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import time
@@ -24,8 +25,9 @@ def fetch_subjects() -> Path:
     prefix = DEV_DIR / "bench-audit"
     if not (prefix / "bin/cuobjdump").exists():
         specs = ["libcublas=13.1.0.3", "cuda-cuobjdump=13.2"]
-        options = ["--yes", "--quiet", "--no-deps", "--override-channels", "-c", "conda-forge", "--prefix", str(prefix)]
-        subprocess.run([DEV_DIR / "peers/bin/micromamba", "create", *options, *specs], check=True)
+        options = ["--yes", "--quiet", "--override-channels", "-c", "conda-forge", "--prefix", str(prefix)]
+        micromamba = shutil.which("micromamba") or DEV_DIR / "peers/bin/micromamba"
+        subprocess.run([micromamba, "create", *options, *specs], check=True)
     return prefix
 
 

@@ -9,21 +9,21 @@
 namespace pkgbuild::audit {
 namespace {
 
-/// Containers without kernels are left out, or nvcc's default architecture would be listed everywhere.
+/// An architecture that only containers without kernels have is left out, or nvcc's default would be listed everywhere.
 std::vector<ArchitectureSize> measure(std::span<const Binary> binaries) {
   std::map<std::string, ArchitectureSize> sizes;
+  std::set<std::string> with_kernels;
   for (const Binary& binary : binaries) {
     for (const binary::Container& container : binary.containers) {
-      if (!container.has_kernels) continue;
       for (const binary::DeviceImage& image : container.images) {
+        if (container.has_kernels) with_kernels.insert(image.architecture);
         ArchitectureSize& size = sizes[image.architecture];
         size.bytes += image.size;
         ++size.images;
       }
     }
   }
-  Strings names;
-  for (const auto& [name, size] : sizes) names.push_back(name);
+  Strings names(with_kernels.begin(), with_kernels.end());
   variant::sort_architectures(names);
   std::vector<ArchitectureSize> sorted;
   for (const std::string& name : names)

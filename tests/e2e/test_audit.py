@@ -99,8 +99,10 @@ def test_bundles_that_llvm_compressed_are_read(pkgbuild, tmp_path, version):
     write_files(tmp_path, {"host": "", "code": "code object " * 1000})
     targets = "host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx942,hipv4-amdgcn-amd-amdhsa--gfx11-generic"
     files = ["--input=host", "--input=code", "--input=code", "--output=bundle"]
-    bundler = [DEV_DIR / "toolchain/bin/clang-offload-bundler", "--type=o", "--compress", f"--targets={targets}"]
-    run(*bundler, *files, cwd=tmp_path, env={"COMPRESSED_BUNDLE_FORMAT_VERSION": version})
+    bundler = [DEV_DIR / "toolchain/bin/clang-offload-bundler", "--type=bc", "--compress", f"--targets={targets}"]
+    # The bundler insists on finding this program, which it has no use for here.
+    (tmp_path / "llvm-objcopy").symlink_to(shutil.which("false"))
+    run(*bundler, *files, cwd=tmp_path, env={"PATH": str(tmp_path), "COMPRESSED_BUNDLE_FORMAT_VERSION": version})
     assert (tmp_path / "bundle").read_bytes().startswith(b"CCOB" + bytes([int(version)]))
     pkgbuild("audit", "bundle", "--gpu", "MI300X")
     pkgbuild("audit", "bundle", "--gpu", "gfx1101")
@@ -167,7 +169,7 @@ def test_bad_usage_is_explained(pkgbuild):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["libcublas.so.13", "libcublasLt.so.13", "libcusparse.so.12", "libnccl.so.2"])
 def test_vendor_libraries_agree_with_cuobjdump(pkgbuild, name):
-    prefix = environment("vendor-libraries", "--no-deps", "libcublas=13.1.0.3", "libcusparse=12.6.3.3", "nccl=2.27.3.1")
+    prefix = environment("vendor-libraries", "libcublas=13.1.0.3", "libcusparse=12.6.3.3", "nccl")
     assert_agreement(pkgbuild.json("audit", prefix / "lib" / name), prefix / "lib" / name)
 
 
@@ -178,7 +180,11 @@ def test_a_windows_wheel_agrees_with_cuobjdump(pkgbuild, tmp_path):
     wheel = next(tmp_path.glob("*.whl"))
     with zipfile.ZipFile(wheel) as archive:
         library = archive.extract("nvidia/curand/bin/curand64_10.dll", tmp_path)
-    assert_agreement(pkgbuild.json("audit", wheel), library)
+    # Linux's cuobjdump reads no DLL, so binutils moves the section into an ELF file for it.
+    run("objcopy", "-O", "binary", "--only-section=.nv_fatb", library, "section", cwd=tmp_path)
+    wrap = ["-I", "binary", "-O", "elf64-x86-64", "--rename-section=.data=.nv_fatbin"]
+    run("objcopy", *wrap, "section", "section.o", cwd=tmp_path)
+    assert_agreement(pkgbuild.json("audit", wheel), tmp_path / "section.o")
 
 
 def assert_agreement(report, library):
