@@ -9,8 +9,9 @@ using testing::ContainsSubstring;
 
 Report report_for(const Claims& claims, const Strings& needed) {
   static const Catalog catalog({});
-  const Inventory inventory{.paths = {"lib/libk.so"},
-                            .binaries = {{.path = "lib/libk.so", .file = "/proc/self/exe", .loadable = true, .needed = needed}}};
+  const Inventory inventory{
+      .paths = {"lib/libk.so"},
+      .binaries = {{.path = "lib/libk.so", .file = "/proc/self/exe", .loadable = true, .needed = needed}}};
   return examine({.claims = claims, .inventory = inventory, .catalog = catalog});
 }
 
@@ -22,7 +23,9 @@ std::string failed_checks(const Claims& claims, const Strings& needed) {
   return join(names, " ");
 }
 
-std::string label_of(const Claims& claims) { return claims.label ? to_string(*claims.label) : "none"; }
+std::string label_of(const Claims& claims) {
+  return claims.label ? to_string(*claims.label) : "none";
+}
 
 Claims wheel_claims(const std::string& metadata, const std::string& tags = "") {
   const TemporaryFolder root;
@@ -49,7 +52,8 @@ TEST_CASE("a wheel's label is in its version or name, and its glibc in its oldes
 TEST_CASE("the runtime is recognised under the names that repair and Windows give it") {
   const Claims claims{.label = Label{.backend = variant::Backend::cuda, .version = "12.6"}};
   CHECK(failed_checks(claims, {"libcudart.so.12"}).empty());
-  for (const char* other : {"libcudart.so.11.0", "libcudart-d0da41ae.so.11.0", "CUDART64_110.DLL", "libamdhip64.so.5"}) {
+  for (const char* other :
+       {"libcudart.so.11.0", "libcudart-d0da41ae.so.11.0", "CUDART64_110.DLL", "libamdhip64.so.5"}) {
     CAPTURE(other);
     CHECK(failed_checks(claims, {other}) == "runtime");
   }
@@ -87,9 +91,11 @@ TEST_CASE("a waiver covers one check, for the files it names") {
     claims.waivers = {waiver};
     return failed_checks(claims, {"libgone.so"});
   };
-  for (const char* waiver : {"needed-library", "needed-library:lib/*", "needed-library: libk.so"}) CHECK(with(waiver).empty());
+  for (const char* waiver : {"needed-library", "needed-library:lib/*", "needed-library: libk.so"})
+    CHECK(with(waiver).empty());
   for (const char* waiver : {"glibc", "needed-library:bin/*"}) CHECK(with(waiver) == "needed-library");
-  CHECK_THAT(testing::message_of([] { validate_waivers({"architecture:x"}); }), ContainsSubstring("did you mean architectures?"));
+  CHECK_THAT(testing::message_of([] { validate_waivers({"architecture:x"}); }),
+             ContainsSubstring("did you mean architectures?"));
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ TEST_CASE("AMD's code runs on its own processor, in the modes it names") {
 }
 
 TEST_CASE("a cubin needs the first driver of its major release, and PTX that of its own release") {
-  const std::vector<Code> code = {{.architecture = "compute_80", .toolkit = {12, 8}}, {.architecture = "sm_80", .toolkit = {12, 8}}};
+  const std::vector<Code> code = {{.architecture = "compute_80", .toolkit = {12, 8}},
+                                  {.architecture = "sm_80", .toolkit = {12, 8}}};
   CHECK(to_string(predict_one(code, {.gpu = "sm_86"}).cover.driver.value()) == "525.60.13 (CUDA 12.0)");
   CHECK(to_string(predict_one(code, {.gpu = "sm_90"}).cover.driver.value()) == "570.86.10 (CUDA 12.8)");
   CHECK(predict_one(code, {.gpu = "sm_86", .driver = variant::Release{12, 4}}).runs());
@@ -53,7 +54,8 @@ TEST_CASE("a cubin needs the first driver of its major release, and PTX that of 
 }
 
 TEST_CASE("zstd raises the driver floor") {
-  const Prediction prediction = predict_one({{.architecture = "sm_80", .toolkit = {12, 8}, .zstd = true}}, {.gpu = "sm_80"});
+  const Prediction prediction =
+      predict_one({{.architecture = "sm_80", .toolkit = {12, 8}, .zstd = true}}, {.gpu = "sm_80"});
   CHECK(to_string(prediction.cover.driver.value()) == "550.54.14 (CUDA 12.4)");
 }
 
@@ -62,10 +64,12 @@ TEST_CASE("a file without kernels runs nowhere") {
 }
 
 TEST_CASE("GPUs and drivers are found as people name them") {
-  for (const char* name : {"H100", "h100", "NVIDIA H100", "9.0", "sm_90", "sm_90a"}) CHECK(catalog().find_gpu(name) == "sm_90");
+  for (const char* name : {"H100", "h100", "NVIDIA H100", "9.0", "sm_90", "sm_90a"})
+    CHECK(catalog().find_gpu(name) == "sm_90");
   CHECK(catalog().find_gpu("rtx4090") == "sm_89");
   CHECK(catalog().find_gpu("MI250X") == "gfx90a");
-  CHECK_THAT(testing::message_of([] { static_cast<void>(catalog().find_gpu("MI300Y")); }), ContainsSubstring("did you mean MI300"));
+  CHECK_THAT(testing::message_of([] { static_cast<void>(catalog().find_gpu("MI300Y")); }),
+             ContainsSubstring("did you mean MI300"));
   CHECK(to_string(catalog().find_driver("535.104.05")) == "12.2");
   CHECK(to_string(catalog().find_driver("580")) == "13.0");
   CHECK(to_string(catalog().find_driver("12.4")) == "12.4");

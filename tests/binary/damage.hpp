@@ -16,7 +16,8 @@ inline int count_refusals(const std::string& bytes, int rounds, const std::funct
     for (int change = 0; change < 4; ++change) {
       // Tables lie at both ends of a file.
       const std::size_t near_edge = random() % std::min<std::size_t>(damaged.size(), 2048);
-      damaged[change % 2 == 0 ? near_edge : damaged.size() - 1 - near_edge] = static_cast<char>(round % 2 == 0 ? 0xff : random());
+      damaged[change % 2 == 0 ? near_edge : damaged.size() - 1 - near_edge] =
+          static_cast<char>(round % 2 == 0 ? 0xff : random());
     }
     try {
       read(damaged);

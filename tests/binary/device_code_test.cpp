@@ -38,7 +38,8 @@ std::string zlib_stream(const std::string& bytes) {
     high = (high + low) % 65521;
   }
   const std::string checksum = number(high << 16U | low, 4);
-  return "\x78\x01\x01" + number(bytes.size(), 2) + number(~bytes.size(), 2) + bytes + std::string(checksum.rbegin(), checksum.rend());
+  return "\x78\x01\x01" + number(bytes.size(), 2) + number(~bytes.size(), 2) + bytes +
+         std::string(checksum.rbegin(), checksum.rend());
 }
 
 /// One raw block.
@@ -50,7 +51,8 @@ std::string compressed_bundle(int version, bool zstd, const std::string& plain) 
   const std::string packed = zstd ? zstd_frame(plain) : zlib_stream(plain);
   const int width = version == 3 ? 8 : 4;
   const std::string total = version == 1 ? "" : number(16 + 2 * width + packed.size(), width);
-  return "CCOB" + number(version, 2) + number(zstd ? 1 : 0, 2) + total + number(plain.size(), width) + number(0, 8) + packed;
+  return "CCOB" + number(version, 2) + number(zstd ? 1 : 0, 2) + total + number(plain.size(), width) + number(0, 8) +
+         packed;
 }
 
 std::string architectures(const std::string& bytes) {
@@ -66,8 +68,8 @@ std::string architectures(const std::string& bytes) {
 const std::string kernel = ".target sm_90\n.visible .entry scale() { ret; }";
 const std::string two_fatbins = fatbin(ptx_entry(90, 0x100000, 8, 5, kernel) + ptx_entry(100, 0x200000, 8, 8, kernel)) +
                                 std::string(8, '\0') + fatbin(ptx_entry(52, 0, 8, 5, ".target sm_52\n"));
-const std::string plain_bundle =
-    bundle({"host-x86_64-unknown-linux-gnu-", "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", "hip-amdgcn-amd-amdhsa-gfx11-generic"});
+const std::string plain_bundle = bundle({"host-x86_64-unknown-linux-gnu-", "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-",
+                                         "hip-amdgcn-amd-amdhsa-gfx11-generic"});
 
 TEST_CASE("each fatbin is read on its own, with suffixes, and one without kernels is marked") {
   CHECK(architectures(two_fatbins) == "compute_90a compute_100f | compute_52 (empty)");
@@ -75,7 +77,8 @@ TEST_CASE("each fatbin is read on its own, with suffixes, and one without kernel
 }
 
 TEST_CASE("PTX is dated by its ISA") {
-  const std::map<int, int> toolkits = {{60, 90}, {65, 102}, {71, 111}, {78, 118}, {85, 125}, {87, 128}, {88, 129}, {92, 132}};
+  const std::map<int, int> toolkits = {{60, 90},  {65, 102}, {71, 111}, {78, 118},
+                                       {85, 125}, {87, 128}, {88, 129}, {92, 132}};
   for (const auto& [isa, toolkit] : toolkits) {
     CHECK(toolkit_of({.kind = DeviceImage::Kind::ptx, .ptx_version = isa}, "test") == toolkit);
   }
@@ -94,8 +97,9 @@ TEST_CASE("HIP bundles are read in every version and compression") {
 }
 
 TEST_CASE("a container that is cut anywhere is refused") {
-  for (const std::string& whole : {fatbin(ptx_entry(90, 0, 8, 5, kernel)), plain_bundle, compressed_bundle(1, false, plain_bundle),
-                                   compressed_bundle(1, true, plain_bundle), compressed_bundle(3, true, plain_bundle)}) {
+  for (const std::string& whole :
+       {fatbin(ptx_entry(90, 0, 8, 5, kernel)), plain_bundle, compressed_bundle(1, false, plain_bundle),
+        compressed_bundle(1, true, plain_bundle), compressed_bundle(3, true, plain_bundle)}) {
     for (std::size_t size = 24; size < whole.size(); ++size) {
       CAPTURE(whole.substr(0, 4), size);
       REQUIRE_THROWS_AS(read_device_code(std::string_view(whole).substr(0, size), "test"), InputError);
@@ -104,7 +108,8 @@ TEST_CASE("a container that is cut anywhere is refused") {
 }
 
 TEST_CASE("damaged containers are never read out of bounds") {
-  for (const std::string& whole : {two_fatbins, plain_bundle, compressed_bundle(1, false, plain_bundle), compressed_bundle(2, true, plain_bundle)}) {
+  for (const std::string& whole : {two_fatbins, plain_bundle, compressed_bundle(1, false, plain_bundle),
+                                   compressed_bundle(2, true, plain_bundle)}) {
     CHECK(testing::count_refusals(whole, 1000, [](std::string_view bytes) { read_device_code(bytes, "test"); }) > 200);
   }
 }

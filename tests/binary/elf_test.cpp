@@ -46,8 +46,9 @@ TEST_CASE("a 32-bit big-endian header is read") {
 
 TEST_CASE("a damaged ELF file is refused by name, and never read out of bounds") {
   const std::string program = read_file(helper_program("bwrap"));
-  CHECK_THAT(testing::message_of([&] { read_elf(std::string_view(program).substr(0, program.size() - 1), "lib/libcut.so"); }),
-             ContainsSubstring("lib/libcut.so: truncated or corrupt"));
+  CHECK_THAT(
+      testing::message_of([&] { read_elf(std::string_view(program).substr(0, program.size() - 1), "lib/libcut.so"); }),
+      ContainsSubstring("lib/libcut.so: truncated or corrupt"));
   CHECK(testing::count_refusals(program, 500, [](std::string_view bytes) {
           read_elf(bytes, "damaged");
           dynamic_symbols(bytes, "damaged");

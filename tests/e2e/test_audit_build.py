@@ -22,7 +22,7 @@ def build(pkgbuild, source):
         recipe = "package: {name: k, version: '1'}\nsource: {path: src}\n" + more
         write_files(source.parent, {"meta.yaml": recipe, "build.sh": "mkdir -p $PREFIX/lib\n" + script})
         done = pkgbuild("build", "--cuda", "12.6", "--no-test", *options, source.parent, status=status)
-        assert bool(list(pkgbuild.folder.glob("dist/*/k-1-*"))) == (status == 0)
+        assert bool(list(pkgbuild.folder.glob("dist/*/k-1-*.tar.bz2"))) == (status == 0)
         return done.stderr
 
     return run_script
@@ -32,7 +32,7 @@ def test_a_correct_build_gets_no_warning_and_stores_its_report(pkgbuild, build):
     script = "$CUDA_HOME/bin/nvcc -shared -Xcompiler -fPIC -cudart shared $NVCC_GENCODE first.cu -o $PREFIX/lib/libk.so"
     output = build(script, "--arch", "8.0+PTX", status=0)
     assert "warning" not in output.lower()
-    package = next(pkgbuild.folder.glob("dist/*/k-1-*"))
+    package = next(pkgbuild.folder.glob("dist/*/k-1-*.tar.bz2"))
     stored = json.loads(members(package)["info/pkgbuild/audit.json"])
     assert [each["name"] for each in stored["architectures"]] == ["sm_80", "compute_80"]
     assert stored["provided_libraries"]["libcudart.so.12"] == "cuda-cudart"

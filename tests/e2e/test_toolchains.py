@@ -54,7 +54,9 @@ def configure(pkgbuild, config, text):
 
 
 def info_text(package):
-    return b"".join(data for name, data in members(package).items() if name.startswith("info/")).decode(errors="replace")
+    return b"".join(data for name, data in members(package).items() if name.startswith("info/")).decode(
+        errors="replace"
+    )
 
 
 def architectures(pkgbuild, package):

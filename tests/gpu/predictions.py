@@ -1,7 +1,7 @@
 """Holds `pkgbuild audit --gpu` against a real NVIDIA GPU. The two steps may run on different machines.
 
-    predictions.py prepare FOLDER --gpu sm_90 --driver 13.0    builds the cases and records the audit's predictions
-    predictions.py check FOLDER                                launches their kernels; needs only Python and a driver
+predictions.py prepare FOLDER --gpu sm_90 --driver 13.0    builds the cases and records the audit's predictions
+predictions.py check FOLDER                                launches their kernels; needs only Python and a driver
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import ctypes
 import json
+import os
 import subprocess
 import sys
 import tarfile
@@ -16,7 +17,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-PROGRAM = Path(__file__).resolve().parents[2] / "build/bin/pkgbuild"
+PROGRAM = os.environ.get("PKGBUILD_PROGRAM", Path(__file__).resolve().parents[2] / "build/bin/pkgbuild")
 
 KERNEL = """
 __global__ void set_NAME(int* x) { *x = 42; }
@@ -91,9 +92,13 @@ def prepare(folder: Path, gpu: str, driver: str) -> int:
     for number, case in enumerate(CASES):
         library = folder / f"case{number}.so"
         build_library(case, library)
-        audit = subprocess.run([PROGRAM, "audit", library, "--gpu", gpu, "--driver", driver, "--json"], stdout=subprocess.PIPE)
+        audit = subprocess.run(
+            [PROGRAM, "audit", library, "--gpu", gpu, "--driver", driver, "--json"], stdout=subprocess.PIPE
+        )
         covered = json.loads(audit.stdout)["prediction"]["covered"]
-        predictions.append({"case": str(case), "file": library.name, "runs": audit.returncode == 0, "some": covered > 0})
+        predictions.append(
+            {"case": str(case), "file": library.name, "runs": audit.returncode == 0, "some": covered > 0}
+        )
     (folder / "predictions.json").write_text(json.dumps(predictions, indent=2))
     return 0
 
@@ -107,7 +112,9 @@ def check(folder: Path) -> int:
         agrees = (statuses == [0, 0], 0 in statuses) == (prediction["runs"], prediction["some"])
         wrong += not agrees
         predicted = "all" if prediction["runs"] else "some" if prediction["some"] else "none"
-        print(f"{'ok' if agrees else 'WRONG':5} predicted {predicted:4}  CUDA errors {statuses!s:11} {prediction['case']}")
+        print(
+            f"{'ok' if agrees else 'WRONG':5} predicted {predicted:4}  CUDA errors {statuses!s:11} {prediction['case']}"
+        )
     return 1 if wrong else 0
 
 

@@ -31,7 +31,8 @@ TEST_CASE("a version is found under all its usual spellings") {
     CHECK(cuda(spelling).toolchain.version == "11.6");
   }
   CHECK(select_target(Backend::rocm, "rocm5.2.3", "", {}).toolchain.version == "5.2");
-  CHECK_THAT(message_of([] { cuda("12.7"); }), ContainsSubstring("no config for CUDA 12.7") && ContainsSubstring("12.6, 12.8"));
+  CHECK_THAT(message_of([] { cuda("12.7"); }),
+             ContainsSubstring("no config for CUDA 12.7") && ContainsSubstring("12.6, 12.8"));
   CHECK_THROWS_AS(cuda("../cpu"), InputError);
 }
 
@@ -70,7 +71,8 @@ TEST_CASE("scripts get the architectures in each tool's spelling") {
   CHECK_THAT(variables.at("NVCC_GENCODE"), ContainsSubstring("-gencode=arch=compute_86,code=compute_86"));
   CHECK(variables.at("CUDA_HOME") == "/toolkit");
   CHECK(variables.at("CU_VERSION") == "cu126");
-  CHECK(target_variables(select_target(Backend::rocm, "5.2", "gfx1030,gfx90a", {}), "/usr").at("GPU_TARGETS") == "gfx90a;gfx1030");
+  CHECK(target_variables(select_target(Backend::rocm, "5.2", "gfx1030,gfx90a", {}), "/usr").at("GPU_TARGETS") ==
+        "gfx90a;gfx1030");
 }
 
 TEST_CASE("run requirements follow the version") {
