@@ -112,15 +112,29 @@ void rename_across_jobs(std::vector<Job>& jobs, const std::vector<Draft>& drafts
   }
 }
 
+Session new_session(const fs::path& file, const RenderOptions& options, Reporter& reporter) {
+  return {.folder = file.parent_path(),
+          .options = options,
+          .reporter = reporter,
+          .globals = global_names(file.parent_path(), options, reporter)};
+}
+
+/// The one that the variant files name, as a feedstock's do, and otherwise this machine's.
+std::string default_platform(const fs::path& file, RenderOptions options) {
+  options.target_platform = spec::native_subdir();
+  Reporter silent;
+  auto session = new_session(file, options, silent);
+  return platform_of_variant_files(session).value_or(options.target_platform);
+}
+
 }  // namespace
 
 std::vector<Job> render(const fs::path& file, const RenderOptions& options, Reporter& reporter) {
   const auto recipe = yaml::load(file);
   check_keys(recipe, reporter);
-  Session session{.folder = file.parent_path(),
-                  .options = options,
-                  .reporter = reporter,
-                  .globals = global_names(file.parent_path(), options, reporter)};
+  auto for_platform = options;
+  if (options.target_platform.empty()) for_platform.target_platform = default_platform(file, options);
+  auto session = new_session(file, for_platform, reporter);
   const auto expansion = expand(recipe, load_variants(file, session), session);
   auto jobs = group_into_jobs(file, name_packages(expansion.drafts));
   if (!options.overrides.names.empty()) rename_across_jobs(jobs, expansion.drafts, options.overrides);

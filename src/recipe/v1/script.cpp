@@ -12,15 +12,16 @@ struct Interpreter {
   std::string_view extension;
 };
 
-constexpr std::array<Interpreter, 9> interpreters = {{{"bash", "bash", ".sh"},
-                                                      {"python", "python", ".py"},
-                                                      {"perl", "perl", ".pl"},
-                                                      {"rscript", "Rscript", ".r"},
-                                                      {"ruby", "ruby", ".rb"},
-                                                      {"nodejs", "node", ".js"},
-                                                      {"nushell", "nu", ".nu"},
-                                                      {"powershell", "pwsh", ".ps1"},
-                                                      {"cmd", "cmd", ".bat"}}};
+constexpr std::array<Interpreter, 10> interpreters = {{{"bash", "bash", ".sh"},
+                                                       {"brush", "bash", ".bash"},
+                                                       {"python", "python", ".py"},
+                                                       {"perl", "perl", ".pl"},
+                                                       {"rscript", "Rscript", ".r"},
+                                                       {"ruby", "ruby", ".rb"},
+                                                       {"nodejs", "node", ".js"},
+                                                       {"nushell", "nu", ".nu"},
+                                                       {"powershell", "pwsh", ".ps1"},
+                                                       {"cmd", "cmd", ".bat"}}};
 
 std::string program_for(const yaml::Node& name, const fs::path& file) {
   if (name.is_null()) {

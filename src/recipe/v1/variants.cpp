@@ -56,6 +56,15 @@ std::vector<fs::path> variant_files(const Session& session) {
   return files;
 }
 
+std::vector<variant::Config> load_files(Session& session) {
+  std::vector<variant::Config> layers;
+  for (const auto& file : variant_files(session)) {
+    layers.push_back(with_normalized_keys(file.filename() == conda_build_file ? load_with_selectors(file, session)
+                                                                              : load_with_conditions(file, session)));
+  }
+  return layers;
+}
+
 variant::KeySet words_of(const fs::path& recipe) {
   variant::KeySet keys;
   for (const auto& word : Regex(R"([A-Za-z_][\w-]*)").find_all(read_text(recipe))) keys.insert(normalized_key(word[0]));
@@ -65,24 +74,29 @@ variant::KeySet words_of(const fs::path& recipe) {
 }  // namespace
 
 variant::Config load_variants(const fs::path& recipe, Session& session) {
-  std::vector<variant::Config> layers;
-  for (const auto& file : variant_files(session)) {
-    layers.push_back(with_normalized_keys(file.filename() == conda_build_file ? load_with_selectors(file, session)
-                                                                              : load_with_conditions(file, session)));
-  }
+  const auto layers = load_files(session);
   warn_of_misspelt_keys(layers, words_of(recipe), session.reporter);
   auto options = session.options;
   options.variants.clear();
   for (const auto& [key, values] : session.options.variants) options.variants[normalized_key(key)] = values;
 
   auto config = with_normalized_keys(configure({}, layers, options));
-  variant::force(config, "target_platform", options.target_platform);
   if (!config.axes.contains("build_platform"))
     variant::force(config, "build_platform", std::string(spec::native_subdir()));
   for (const auto& [key, axis] : config.axes) {
     if (axis.where.file.empty()) note_booleans(key, axis.values, session);
   }
   return config;
+}
+
+std::optional<std::string> platform_of_variant_files(Session& session) {
+  std::optional<std::string> platform;
+  for (const auto& layer : load_files(session)) {
+    const auto axis = layer.axes.find("target_platform");
+    if (axis != layer.axes.end() && axis->second.values.front() != "noarch") platform = axis->second.values.front();
+  }
+  if (platform) variant::check_platform(*platform);
+  return platform;
 }
 
 }  // namespace pkgbuild::recipe::v1

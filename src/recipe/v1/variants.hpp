@@ -8,4 +8,7 @@ namespace pkgbuild::recipe::v1 {
 /// flags and the target. Fills `session.typed_values`.
 variant::Config load_variants(const fs::path& recipe, Session& session);
 
+/// The `target_platform` that those files give, if any.
+std::optional<std::string> platform_of_variant_files(Session& session);
+
 }  // namespace pkgbuild::recipe::v1

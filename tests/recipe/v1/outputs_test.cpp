@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "pkgbuild/spec/record.hpp"
 
 using namespace pkgbuild;
 using namespace pkgbuild::testing;
@@ -123,4 +124,11 @@ TEST_CASE_METHOD(RecipeYaml, "an overridden version and name reach pins in other
       "  - package: {name: other}\n    requirements:\n      run:\n        - ${{ pin_subpackage('lib', exact=True) }}");
   CHECK(all[0].build_string.ends_with("_9"));
   CHECK(specs_of(all[1].run) == Strings{"lib-nightly ==3.0.dev1 " + all[0].build_string});
+}
+
+TEST_CASE_METHOD(RecipeYaml, "without a platform, the variant files' or this machine's applies") {
+  options.target_platform.clear();
+  CHECK(only("").subdir == spec::native_subdir());
+  variants("target_platform: [osx-arm64]");
+  CHECK(specs_of(only("requirements: {run: [{if: osx, then: a}]}").run) == Strings{"a"});
 }
