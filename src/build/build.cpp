@@ -11,6 +11,13 @@
 namespace pkgbuild::build {
 namespace {
 
+std::uint64_t cache_limit(const Environment& environment) {
+  const std::string given = value_or(environment, "PKGBUILD_CACHE_LIMIT", "50GB");
+  const auto limit = parse_size(given);
+  if (!limit) throw InputError(fmt::format("PKGBUILD_CACHE_LIMIT is '{}', not a size such as 20GB", given));
+  return *limit;
+}
+
 std::string debug_command(const plan::Plan& plan, const recipe::Job& job, const Options& options) {
   Strings command{"pkgbuild", "debug"};
   append(command, options.selection);
@@ -21,6 +28,9 @@ std::string debug_command(const plan::Plan& plan, const recipe::Job& job, const 
 
 void report_success(const Result& result, Reporter& reporter) {
   for (const std::string& line : result.skipped_tests) reporter.info("  skipped: " + line);
+  if (const std::int64_t compiled = result.compiler_cache_hits + result.compiler_cache_misses; compiled > 0) {
+    reporter.info(fmt::format("  compiler cache: {} of {} hit", result.compiler_cache_hits, compiled));
+  }
   double total = 0;
   Strings parts;
   for (const Phase& phase : result.phases) {
@@ -39,11 +49,10 @@ void report_success(const Result& result, Reporter& reporter) {
 
 Result attempt(Services& services, const plan::Plan& plan, const recipe::Job& job) {
   Result result{.title = title_of(job)};
-  Log log(services.reporter(), services.options().log_folder / (result.title + ".log"));
+  Log log(services.reporter());
   try {
     run_job(services, job, log, result);
-    // A job that did no work leaves the log of the one that did.
-    report_success(result, log.file().empty() ? services.reporter() : log);
+    report_success(result, log);
   } catch (const std::exception& error) {
     check_interrupt();
     result.status = Result::Status::failed;
@@ -83,6 +92,7 @@ void require_buildable(const recipe::Job& job) {
 std::vector<Result> build(const plan::Plan& plan, const Options& options, Reporter& reporter) {
   for (const plan::Node& node : plan) require_buildable(node.job);
   for (const auto& [name, value] : options.variables) check_variable_name(name);
+  cache::trim_daily(options.cache, cache_limit(options.environment));
   Services services(options, reporter);
   std::vector<Result> results;
   for (const plan::Node& node : plan) {
@@ -102,7 +112,7 @@ std::vector<Result> build(const plan::Plan& plan, const Options& options, Report
 std::string input_key(const recipe::Job& job, const Options& options, Reporter& reporter) {
   require_buildable(job);
   Services services(options, reporter);
-  Log log(reporter, {});
+  Log log(reporter);
   Workshop workshop(services, purpose_of(job), log);
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
   return result_key(workshop, lock_job(workshop, with_image_python(workshop, job)), sources).digest();

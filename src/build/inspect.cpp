@@ -42,7 +42,7 @@ Purpose purpose_of_package(const fs::path& file, const std::vector<fs::path>& co
 std::string run_python(const Options& options, Reporter& reporter, const std::string& program,
                        const fs::path& sources) {
   Services services(options, reporter);
-  Log log(reporter, {});
+  Log log(reporter);
   Workshop workshop(services, {}, log);
   const Prefix python = workshop.install(workshop.solve("setup.py", {"python", "setuptools"}), Workshop::Use::tools);
   const Place work = workshop.new_place("work");
@@ -61,7 +61,7 @@ std::string run_python(const Options& options, Reporter& reporter, const std::st
 
 std::vector<SolvedOutput> solve(const plan::Plan& plan, const Options& options, Reporter& reporter) {
   Services services(options, reporter);
-  Log log(reporter, {});
+  Log log(reporter);
   std::vector<SolvedOutput> outputs;
   std::vector<recipe::Metadata> earlier;
   for (const plan::Node& node : plan) {
@@ -82,7 +82,7 @@ std::vector<SolvedOutput> solve(const plan::Plan& plan, const Options& options, 
 int open_shell(const recipe::Job& job, const Options& options, Reporter& reporter) {
   require_buildable(job);
   Services services(options, reporter);
-  Log log(reporter, {});
+  Log log(reporter);
   Workshop workshop(services, purpose_of(job), log);
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
   const LockedJob locked = lock_job(workshop, with_image_python(workshop, job));
@@ -108,7 +108,7 @@ TestReport test_package(const fs::path& file, const Options& options, const std:
     beside.output_folder = folder.parent_path();
   }
   Services services(beside, reporter);
-  Log log(reporter, {});
+  Log log(reporter);
   if (format == archive::Format::wheel) {
     Workshop workshop(services, purpose_of_wheel(file, config_folders), log);
     test_wheel_file(workshop, fs::absolute(file));

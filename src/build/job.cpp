@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compilers.hpp"
 #include "make.hpp"
 #include "package_tests.hpp"
 #include "pkgbuild/base/digest.hpp"
@@ -114,9 +115,11 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
     return;
   }
 
+  const fs::path log_file = options.log_folder / (result.title + ".log");
   bool was_made = false;
   const auto make = [&](const fs::path& folder) {
     was_made = true;
+    log.keep_in(log_file, false);
     log.info(fmt::format("Building {} ({})", result.title, workshop.runner().name()));
     return make_packages(workshop, locked, sources, folder, clock);
   };
@@ -128,6 +131,8 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
     stored = StoredResult::obtain(options, key, make);
   }
   const std::vector<Artifact> artifacts = stored ? stored->artifacts() : make(workshop.new_folder("packages"));
+  if (!was_made) log.keep_in(log_file, true);
+  count_compiler_cache_hits(workshop, result);
 
   if (options.test) {
     const auto earlier = stored ? stored->passed_tests(options.gpus) : std::nullopt;

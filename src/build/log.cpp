@@ -21,13 +21,21 @@ std::string Log::record(std::string_view label, std::string_view message) {
   std::string text(message);
   for (const std::string& secret : secrets_) text = replace_all(text, secret, "********");
   text = redact(text);
-  if (path_.empty()) return text;
-  if (file_.descriptor() < 0) {
-    fs::create_directories(path_.parent_path());
-    file_ = File::open(path_, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
+  const std::string line = fmt::format("{}{}\n", label, text);
+  if (path_.empty()) {
+    before_file_ += line;
+  } else {
+    file_.write(line);
   }
-  file_.write(fmt::format("{}{}\n", label, text));
   return text;
+}
+
+void Log::keep_in(fs::path file, bool append) {
+  const std::scoped_lock lock(guard_);
+  fs::create_directories(file.parent_path());
+  file_ = File::open(file, O_WRONLY | O_CREAT | O_APPEND | (append ? 0 : O_TRUNC));
+  path_ = std::move(file);
+  file_.write(std::exchange(before_file_, {}));
 }
 
 void Log::info(std::string_view message) {
@@ -43,8 +51,7 @@ void Log::warning(const Location& where, std::string_view message) {
 }
 
 void Log::error(std::string_view message) {
-  // A failure before anything ran needs no log, and a full disk must not hide the message.
-  if (file().empty()) return user_.error(message);
+  // A full disk must not hide the message.
   try {
     user_.error(record("error: ", message));
   } catch (const Failure&) {

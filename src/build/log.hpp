@@ -11,8 +11,10 @@ namespace pkgbuild::build {
 /// Writes everything about one job to its log file as it happens, and passes it on to the user's reporter.
 class Log final : public Reporter {
  public:
-  /// With an empty `file` it only passes things on. The file is started when there is something to write.
-  Log(Reporter& user, fs::path file) : user_(user), path_(std::move(file)) {}
+  explicit Log(Reporter& user) : user_(user) {}
+
+  /// Starts the file, or adds to it, with all that was said so far. The file's name is known only after the solve.
+  void keep_in(fs::path file, bool append);
 
   void info(std::string_view message) override;
   void detail(std::string_view message) override;
@@ -30,8 +32,8 @@ class Log final : public Reporter {
   /// The last script's first errors and last lines, indented.
   [[nodiscard]] std::string lines_that_matter() const;
 
-  /// Empty while nothing has been written.
-  [[nodiscard]] fs::path file() const { return file_.descriptor() < 0 ? fs::path() : path_; }
+  /// Empty until `keep_in`.
+  [[nodiscard]] const fs::path& file() const { return path_; }
 
  private:
   struct Line {
@@ -46,6 +48,7 @@ class Log final : public Reporter {
   Reporter& user_;
   fs::path path_;
   File file_;
+  std::string before_file_;
   std::mutex guard_;
   Strings secrets_;
   std::string unfinished_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compilers.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "workshop.hpp"
 
@@ -63,8 +64,9 @@ std::string Prefix::site_packages() const {
                                        : python->site_packages;
 }
 
-void Workshop::add_packages(const Prefix& prefix, const env::Records& records) {
+void Workshop::add_packages(const Prefix& prefix, const env::Records& records, Use use) {
   repository_.install(records, prefix.folder, prefix.seen_as, prefix.access == Access::read_write);
+  if (use == Use::tools) wrap_compilers(prefix);
   const std::string script = finishing_script(prefix, records);
   if (script.empty()) return;
   run({.title = "the packages' link scripts",
@@ -90,16 +92,17 @@ Prefix Workshop::install(env::Records records, Use use) {
   }
   prefix.records = std::move(records);
   if (!runner_.isolated() || remote.empty()) {
-    add_packages(prefix, prefix.records);
+    add_packages(prefix, prefix.records, use);
     return prefix;
   }
 
   cache::Key key("prefix 1");
   key.add("path", prefix.seen_as.string()).add("system", runner_.system().image_digest);
+  if (use == Use::tools) key.add("compiler wrapper", wrapper_digest());
   for (const spec::Record& record : remote) key.add(record.name, Strings{record.stem(), record.sha256, record.md5});
   auto entry =
       std::make_shared<cache::Entry>(cache::Store(options().cache, "prefixes").obtain(key, [&](const fs::path& folder) {
-        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote);
+        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote, use);
       }));
   if (use == Use::tools && local.empty() && runner_.has_overlays()) {
     prefix.folder = entry->folder;
@@ -109,7 +112,7 @@ Prefix Workshop::install(env::Records records, Use use) {
   }
   log_.progress("laying out an environment", 0, 0);
   copy_tree(entry->folder, prefix.folder, {.hard_links = runner_.has_overlays()});
-  add_packages(prefix, local);
+  add_packages(prefix, local, use);
   return prefix;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compilers.hpp"
 #include "make.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/installation.hpp"
@@ -63,7 +64,7 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
   const recipe::Job& job = locked.job;
   const runner::System system = workshop.runner().system();
   cache::Key key("result 1");
-  key.add("pkgbuild", Strings{std::string(version()), build_id()});
+  key.add("pkgbuild", Strings{std::string(version()), build_id(), wrapper_digest()});
   key.add("sources", sources.fingerprint).add("recipe folder", folder_digest(job.recipe_file.parent_path(), workshop));
   key.add("recipe file", job.recipe_file.filename().string());
   key.add("timestamp", std::to_string(timestamp_of(locked, sources, options.environment)));

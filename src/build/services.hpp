@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pkgbuild/build/build.hpp"
+#include "pkgbuild/cache/upkeep.hpp"
 #include "pkgbuild/env/repository.hpp"
 #include "pkgbuild/runner/runner.hpp"
 
@@ -25,6 +26,7 @@ class Services {
 
   Options options_;
   Reporter& reporter_;
+  FileLock cache_in_use_ = cache::mark_in_use(options_.cache);
   std::map<env::Channels, env::Repository> repositories_;
   /// By image, which is empty for the sandbox and the host.
   std::map<std::string, std::unique_ptr<runner::Runner>> runners_;

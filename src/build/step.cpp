@@ -1,5 +1,6 @@
 #include "step.hpp"
 
+#include "compilers.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "variables.hpp"
 
@@ -65,6 +66,7 @@ ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::So
     const fs::path home = job.target->toolchain.from_image ? workshop.toolkit().home : ready.tools.seen_as;
     launch.final_variables.merge(variant::target_variables(*job.target, home));
   }
+  if (step.script) use_compiler_cache(workshop, ready.host, ready.tools, launch);
   if (job.format == recipe::Format::recipe_yaml) {
     launch.script.text = expand_marks(expand_marks(launch.script.text, launch.final_variables), launch.variables);
   }

@@ -72,6 +72,8 @@ class Workshop {
   [[nodiscard]] const runner::Runner& runner() const { return runner_; }
   [[nodiscard]] env::Repository& repository() const { return repository_; }
   [[nodiscard]] Log& log() const { return log_; }
+  /// Where scripts leave statistics for us.
+  [[nodiscard]] const Place& notes() const { return notes_; }
   /// The toolkit of an image or of the host; empty where it comes from conda. The first call checks its version.
   const Toolkit& toolkit();
 
@@ -105,7 +107,7 @@ class Workshop {
  private:
   [[nodiscard]] StringMap virtual_packages() const;
   /// Installs `records` into the prefix, and does what is left to do in the runner.
-  void add_packages(const Prefix& prefix, const env::Records& records);
+  void add_packages(const Prefix& prefix, const env::Records& records, Use use);
 
   Services& services_;
   Purpose purpose_;
@@ -114,6 +116,7 @@ class Workshop {
   env::Repository& repository_;
   TemporaryFolder folder_;
   int folders_made_ = 0;
+  Place notes_ = new_place("notes");
   std::optional<Toolkit> toolkit_;
   std::optional<env::Records> in_output_folder_;
   /// By stem.

@@ -1,0 +1,148 @@
+#include "compilers.hpp"
+
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/binary/elf.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+constexpr std::string_view statistics_file = "ccache.log";
+
+/// conda's activation puts the package's name and version into -fdebug-prefix-map, so every nightly would miss.
+constexpr std::string_view steady_flags = R"(
+for pkgbuild_name in $(compgen -e | grep FLAGS); do
+  export "$pkgbuild_name=${!pkgbuild_name//"/src/conda/$PKG_NAME-$PKG_VERSION"//src/conda/package}"
+done
+[ -z "$PKGBUILD_CCACHE" ] || "$PKGBUILD_CCACHE" --version >/dev/null || unset PKGBUILD_CCACHE
+)";
+
+std::string wrapper_template() {
+  return read_file(data_folder() / "share/compiler-wrapper.sh");
+}
+
+/// The compiler stays in its folder, because it finds its other parts from there.
+fs::path real_compiler(const fs::path& wrapper) {
+  return wrapper.parent_path() / (".real-" + wrapper.filename().string());
+}
+
+void write_wrapper(const fs::path& file, std::string_view kind, const fs::path& seen_as) {
+  const std::string text = replace_all(wrapper_template(), "@KIND@", kind);
+  write_file(file, replace_all(text, "@REAL@", shell_quote(real_compiler(seen_as).string())), 0777);
+}
+
+/// Copies a program with those of its libraries that lie in its own environment, so that it runs in any image.
+void copy_with_libraries(const fs::path& file, const fs::path& libraries, const fs::path& target,
+                         const fs::path& root) {
+  if (!fs::exists(file) || fs::exists(target)) return;
+  copy_entry(fs::canonical(file), target);
+  const MappedFile mapped(file);
+  for (const std::string& needed : binary::read_elf(mapped.bytes(), file.string()).needed) {
+    copy_with_libraries(libraries / needed, libraries, root / "lib" / needed, root);
+  }
+}
+
+/// Keeps the entry's files for the launch by linking them into the workshop.
+Place borrow(Workshop& workshop, const cache::Key& key, std::string_view name,
+             const std::function<void(const fs::path&)>& make) {
+  const cache::Entry entry = cache::Store(workshop.options().cache, "programs").obtain(key, make);
+  Place place = workshop.new_place(name);
+  place.access = runner::Mount::Access::read_only;
+  copy_tree(entry.folder, place.folder, {.hard_links = true});
+  return place;
+}
+
+Place portable_ccache(Workshop& workshop) {
+  const fs::path program = fs::canonical(helper_program("ccache"));
+  cache::Key key("ccache 1");
+  key.add("program", digest_file(program));
+  return borrow(workshop, key, "ccache-program", [&](const fs::path& folder) {
+    copy_with_libraries(program, program.parent_path().parent_path() / "lib", folder / "bin/ccache", folder);
+  });
+}
+
+/// A mount hides what was there, so the real compiler is copied out and mounted again beside its wrapper.
+void wrap_image_compiler(Workshop& workshop, Launch& launch) {
+  const bool is_cuda = workshop.target()->toolchain.backend == variant::Backend::cuda;
+  const fs::path compiler = workshop.toolkit().home / (is_cuda ? "bin/nvcc" : "bin/hipcc");
+  cache::Key key("image compiler 1");
+  key.add("image", workshop.runner().system().image_digest)
+      .add("compiler", compiler.string())
+      .add("wrapper", wrapper_digest());
+  const Place copy = borrow(workshop, key, "image-compiler", [&](const fs::path& folder) {
+    const Place out = workshop.place(folder, "out", runner::Mount::Access::read_write);
+    const std::string script = fmt::format("readlink -f {0} >path && cp -L {0} real", shell_quote(compiler.string()));
+    workshop.run({.title = "copying the image's compiler",
+                  .script = {.text = script},
+                  .mounts = {out.mount()},
+                  .folder = out.seen_as});
+    write_wrapper(folder / "wrapper", is_cuda ? "nvcc" : "clang", trim(read_file(folder / "path")));
+  });
+  const fs::path path = trim(read_file(copy.folder / "path"));
+  launch.mounts.push_back({.source = copy.folder / "wrapper", .target = path});
+  launch.mounts.push_back({.source = copy.folder / "real", .target = real_compiler(path)});
+}
+
+void link_python_headers(Workshop& workshop, const Prefix& host, Launch& launch) {
+  const fs::path site_packages = host.seen_as / host.site_packages();
+  const fs::path include = host.seen_as / "include" / site_packages.parent_path().filename();
+  const Place links = workshop.new_place("python");
+  fs::create_symlink(include, links.folder / "include");
+  fs::create_symlink(site_packages, links.folder / "site-packages");
+  launch.mounts.push_back(links.mount());
+  launch.variables.insert({{"PKGBUILD_PYTHON_LINKS", links.seen_as},
+                           {"PKGBUILD_PYTHON_INCLUDE", include},
+                           {"PKGBUILD_PYTHON_SITE", site_packages}});
+}
+
+}  // namespace
+
+std::string wrapper_digest() {
+  return digest(wrapper_template());
+}
+
+void wrap_compilers(const Place& prefix) {
+  static const Regex compiler_name(R"(nvcc|\w+-conda(?:_\w+)?-linux-gnu-(?:gcc|cc|g\+\+|c\+\+))");
+  if (!fs::is_directory(prefix.folder / "bin")) return;
+  for (const std::string& name : list_files(prefix.folder / "bin")) {
+    const fs::path file = prefix.folder / "bin" / name;
+    if (!compiler_name.full_match(name) || !binary::is_elf_file(file)) continue;
+    fs::rename(file, real_compiler(file));
+    write_wrapper(file, name == "nvcc" ? "nvcc" : "gcc", prefix.seen_as / "bin" / name);
+  }
+}
+
+void use_compiler_cache(Workshop& workshop, const Prefix& host, const Prefix& tools, Launch& launch) {
+  const runner::System system = workshop.runner().system();
+  const bool has_image_toolkit = !system.image.empty() && !workshop.toolkit().home.empty();
+  if (!has_image_toolkit && (tools.records.empty() || tools.folder == host.folder)) return;
+  if (has_image_toolkit) wrap_image_compiler(workshop, launch);
+  if (!host.python_version().empty()) link_python_headers(workshop, host, launch);
+  launch.preamble += steady_flags;
+  if (workshop.options().no_cache) return;
+
+  Hasher compilers;
+  compilers.update(system.image_digest + workshop.toolkit().home.string());
+  for (const spec::Record& record : tools.records) compilers.update(record.stem() + record.sha256 + "\n");
+  const Place program = portable_ccache(workshop);
+  const Place store = workshop.place(workshop.options().cache / "ccache", "ccache", runner::Mount::Access::read_write);
+  fs::create_directories(store.folder);
+  launch.mounts.insert(launch.mounts.end(), {program.mount(), store.mount(), workshop.notes().mount()});
+  launch.variables.insert({{"PKGBUILD_CCACHE", program.seen_as / "bin/ccache"},
+                           {"PKGBUILD_CCACHE_DIR", store.seen_as},
+                           {"PKGBUILD_CCACHE_LOG", workshop.notes().seen_as / statistics_file},
+                           {"PKGBUILD_COMPILERS", compilers.hex()}});
+}
+
+void count_compiler_cache_hits(const Workshop& workshop, Result& result) {
+  const fs::path file = workshop.notes().folder / statistics_file;
+  if (!fs::exists(file)) return;
+  for (const std::string& line : lines(read_file(file))) {
+    if (line == "direct_cache_hit" || line == "preprocessed_cache_hit") ++result.compiler_cache_hits;
+    if (line == "cache_miss") ++result.compiler_cache_misses;
+  }
+}
+
+}  // namespace pkgbuild::build

@@ -1,0 +1,120 @@
+#include "pkgbuild/cache/upkeep.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/interrupt.hpp"
+#include "pkgbuild/cache/store.hpp"
+
+namespace pkgbuild::cache {
+namespace {
+
+/// Kinds whose entries have no locks, cheapest to lose first. Nothing else is removed whole, so a cache folder that was
+/// set by mistake to a folder with other things in it loses none of them.
+const Strings unlocked_kinds{"solves", "last-keys", "stamps", "ccache", "packages"};
+constexpr std::string_view use_lock = "in-use.lock";
+
+std::vector<fs::path> folders_in(const fs::path& parent) {
+  std::vector<fs::path> folders;
+  std::error_code gone;
+  for (const auto& entry : fs::directory_iterator(parent, gone)) {
+    if (!entry.is_symlink() && entry.is_directory(gone)) folders.push_back(entry.path());
+  }
+  std::ranges::sort(folders);
+  return folders;
+}
+
+/// Other processes add and remove files meanwhile, so none is sure to be there.
+std::uint64_t bytes_below(const fs::path& folder, std::unordered_set<ino_t>& counted) {
+  check_interrupt();
+  std::uint64_t bytes = 0;
+  std::error_code gone;
+  for (fs::recursive_directory_iterator at(folder, gone), end; !gone && at != end; at.increment(gone)) {
+    struct stat status{};
+    if (lstat(at->path().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    if (status.st_nlink == 1 || counted.insert(status.st_ino).second) bytes += status.st_size;
+  }
+  return bytes;
+}
+
+std::uint64_t total_of(const std::vector<Usage>& usage) {
+  std::uint64_t total = 0;
+  for (const Usage& kind : usage) total += kind.bytes;
+  return total;
+}
+
+struct Candidate {
+  fs::file_time_type last_used;
+  fs::path folder;
+  /// What removing it frees.
+  std::uint64_t bytes = 0;
+};
+
+std::vector<Candidate> locked_entries_oldest_first(const fs::path& root) {
+  std::unordered_set<ino_t> counted;
+  bytes_below(root / "packages", counted);
+  std::vector<Candidate> entries;
+  for (const fs::path& kind : folders_in(root)) {
+    for (const fs::path& entry : folders_in(kind)) {
+      std::error_code gone;
+      if (!fs::exists(entry.string() + ".lock")) continue;
+      entries.push_back({fs::last_write_time(entry, gone), entry, bytes_below(entry, counted)});
+    }
+  }
+  std::ranges::sort(entries, {}, &Candidate::last_used);
+  return entries;
+}
+
+/// By a rename first, so that a kill leaves no half of it under its name.
+void evict(const fs::path& root, const fs::path& folder) {
+  const TemporaryFolder scratch(scratch_folder(root));
+  std::error_code gone;
+  fs::rename(folder, scratch / "evicted", gone);
+}
+
+}  // namespace
+
+FileLock mark_in_use(const fs::path& root) {
+  return FileLock(root / use_lock, FileLock::Mode::shared);
+}
+
+std::vector<Usage> measure(const fs::path& root) {
+  std::vector<Usage> usage;
+  std::unordered_set<ino_t> counted;
+  for (const fs::path& kind : folders_in(root)) usage.push_back({kind.filename(), bytes_below(kind, counted)});
+  return usage;
+}
+
+std::uint64_t trim(const fs::path& root, std::uint64_t limit) {
+  if (!fs::exists(root / use_lock)) return 0;
+  const TemporaryFolder sweeps_abandoned_work(scratch_folder(root));
+  const std::uint64_t before = total_of(measure(root));
+  if (before <= limit) return 0;
+  std::uint64_t size = before;
+  for (const Candidate& entry : locked_entries_oldest_first(root)) {
+    if (size <= limit && limit > 0) break;
+    if (const auto lock = FileLock::try_lock(entry.folder.string() + ".lock")) {
+      evict(root, entry.folder);
+      size -= std::min(size, entry.bytes);
+    }
+  }
+  if (const auto alone = FileLock::try_lock(root / use_lock)) {
+    for (const std::string& kind : unlocked_kinds) {
+      if (total_of(measure(root)) > limit) evict(root, root / kind);
+    }
+  }
+  return before - std::min(before, total_of(measure(root)));
+}
+
+void trim_daily(const fs::path& root, std::uint64_t limit) {
+  const fs::path stamp = root / "trimmed";
+  const bool is_first = !fs::exists(stamp);
+  if (!is_first && fs::file_time_type::clock::now() - fs::last_write_time(stamp) < std::chrono::days(1)) return;
+  write_file(stamp, "");
+  if (!is_first) trim(root, limit);
+}
+
+}  // namespace pkgbuild::cache
