@@ -1,0 +1,1 @@
+pkgbuild_module(nightly USES audit base build channel plan recipe source spec variant yaml)

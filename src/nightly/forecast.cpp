@@ -1,0 +1,67 @@
+#include "pkgbuild/nightly/forecast.hpp"
+
+#include "pkgbuild/base/escape.hpp"
+
+namespace pkgbuild::nightly {
+namespace {
+
+Strings destinations_of(const Cell& cell) {
+  Strings names;
+  for (const auto* list : {&cell.settings.publish.to, &cell.settings.publish.wheels_to}) {
+    for (const Destination& destination : *list) names.push_back(redact(destination.name));
+  }
+  return names;
+}
+
+/// `actions` are those of the cells before it.
+std::pair<std::string, std::string> action_and_reason(const Store& store, const Start& start,
+                                                      const PlannedCell& planned, const StringMap& actions) {
+  if (!planned.error.empty()) return {"fail", planned.error};
+  if (!planned.skipped.empty()) return {"skip", planned.skipped};
+  if (const auto result = store.result(start.id, planned.id)) {
+    return {"done", fmt::format("{} in the run {}, which resumes", to_string(result->status), start.id)};
+  }
+  std::string reason = reason_to_build(planned.inputs, store.latest_build(planned.id), start.rebuild);
+  for (const std::string& need : planned.needs) {
+    if (actions.at(need) == "fail") return {"block", fmt::format("it needs {}", need)};
+    if (actions.at(need) == "build" && reason.empty()) reason = fmt::format("it needs {}, which is built", need);
+  }
+  if (reason.empty()) return {"keep", "unchanged, unless its dependencies or other recipe files are newer"};
+  return {"build", reason};
+}
+
+}  // namespace
+
+Json to_json(const Forecast& forecast) {
+  const Cell& cell = *forecast.cell;
+  return Json::Object{{"id", cell.id},
+                      {"recipe", cell.recipe.name},
+                      {"flavour", cell.flavour.name},
+                      {"axes", cell.axes},
+                      {"names", forecast.planned.names},
+                      {"version", forecast.version},
+                      {"commit", forecast.planned.commit},
+                      {"needs", forecast.planned.needs},
+                      {"action", forecast.action},
+                      {"reason", forecast.reason},
+                      {"destinations", forecast.destinations},
+                      {"withheld", forecast.planned.withheld}};
+}
+
+std::vector<Forecast> forecast(const Workspace& workspace, const Request& request) {
+  std::optional<Start> start = run_to_resume(workspace, request);
+  if (!start) start = survey(workspace, request);
+  std::vector<Forecast> forecasts;
+  StringMap actions;
+  for (const PlannedCell& planned : start->cells) {
+    Forecast& next = forecasts.emplace_back(Forecast{.cell = &workspace.plan.cell(planned.id), .planned = planned});
+    std::tie(next.action, next.reason) = action_and_reason(workspace.store, *start, planned, actions);
+    actions[planned.id] = next.action;
+    next.version = next.action == "keep" ? workspace.store.latest_build(planned.id).value().version : planned.version;
+    if (planned.withheld.empty() && contains({"build", "keep", "done"}, next.action))
+      next.destinations = destinations_of(*next.cell);
+  }
+  return forecasts;
+}
+
+}  // namespace pkgbuild::nightly

@@ -1,0 +1,198 @@
+#include "pkgbuild/nightly/plan_file.hpp"
+
+#include <algorithm>
+
+#include "matrix.hpp"
+#include "pkgbuild/base/regex.hpp"
+#include "values.hpp"
+
+namespace pkgbuild::nightly {
+namespace {
+
+using yaml::Node;
+
+void allow_settings_and(const Node& map, Strings keys) {
+  append(keys, setting_keys());
+  yaml::reject_unknown_keys(map, keys);
+}
+
+std::optional<PlanSource> read_source(const Node& node, const fs::path& folder) {
+  if (node.is_null()) return std::nullopt;
+  yaml::reject_unknown_keys(node, {"git", "branch", "folder", "submodules"});
+  const Node git = node.required("git");
+  PlanSource source{.url = git.text().contains(':') ? git.text() : read_path(git, folder).string(),
+                    .branch = node["branch"].text_or(""),
+                    .submodules = node["submodules"].boolean_or(true)};
+  if (node.contains("folder")) {
+    source.folder = fs::path(node["folder"].text()).lexically_normal();
+    if (source.folder->empty() || source.folder->is_absolute() || *source.folder->begin() == "..") {
+      throw InputError(node["folder"].where(), "the folder must lie in the repository");
+    }
+  }
+  return source;
+}
+
+/// The recipes that an entry of `recipes` names: one, or those of a folder.
+std::vector<Recipe> read_recipes(const Node& entry, const Node& plan, const fs::path& folder) {
+  const Node keys = entry.is_map() ? entry : Node();
+  allow_settings_and(keys, {"path", "name", "source"});
+  const Node path = entry.is_map() ? entry.required("path") : entry;
+  const fs::path root = read_path(path, folder);
+  const std::vector<fs::path> found = locate_errors(path.where(), [&] { return recipe::find_recipes(root); });
+  if (found.empty()) throw InputError(path.where(), fmt::format("'{}' holds no recipe", path.text()));
+
+  const auto source = read_source(keys.contains("source") ? keys["source"] : plan["source"], folder);
+  std::vector<Recipe> recipes;
+  for (const fs::path& recipe : found) {
+    const bool usual_file = fs::is_regular_file(recipe) &&
+                            contains({"meta.yaml", "recipe.yaml", "pyproject.toml"}, recipe.filename().string());
+    const fs::path named = usual_file ? recipe.parent_path() : recipe;
+    const std::string name = as_name((fs::is_directory(named) ? named.filename() : named.stem()).string());
+    recipes.push_back(
+        {.name = keys.contains("name") ? read_name(keys["name"]) : name, .path = recipe, .source = source});
+  }
+  return recipes;
+}
+
+StringMap read_package_names(const Node& node) {
+  static const Regex allowed(R"((?:[a-z0-9_.-]|\{name\})+)");
+  const std::vector<yaml::Entry> entries =
+      node.is_scalar() ? std::vector<yaml::Entry>{{.key = "*", .value = node}} : node.entries();
+  StringMap names;
+  for (const yaml::Entry& entry : entries) {
+    if (entry.value.is_null() || !allowed.full_match(entry.value.text())) {
+      throw InputError(entry.value.where(), fmt::format("'{}' cannot be a package name", entry.value.text_or("")),
+                       R"(use lower-case letters, digits, '.', '_', '-' and {name}, in quotes: "{name}-nightly")");
+    }
+    names[entry.key] = entry.value.text();
+  }
+  return names;
+}
+
+Flavour read_flavour(const std::string& name, const Node& keys) {
+  using enum Flavour::Revision;
+  allow_settings_and(keys, {"name", "revision", "tags", "version"});
+  Flavour flavour{.name = name, .package_names = read_package_names(keys["name"]), .tags = keys["tags"].text_or("*")};
+
+  const StringMap usual_revisions = {{"stable", "newest-tag"}, {"nightly", "head"}};
+  const std::string revision = keys["revision"].text_or(value_or(usual_revisions, name));
+  if (revision == "head") {
+    flavour.revision = head;
+  } else if (revision == "newest-tag") {
+    flavour.revision = newest_tag;
+    flavour.version = Flavour::Version::of_tag;
+  } else if (!revision.empty()) {
+    flavour.revision = named;
+    flavour.revision_name = revision;
+  }
+  if (name == "nightly" || (revision == "head" && name != "stable")) flavour.version = Flavour::Version::nightly;
+  if (keys.contains("version")) {
+    flavour.version = static_cast<Flavour::Version>(read_choice(keys["version"], {"recipe", "tag", "nightly"}));
+  }
+  if (flavour.version == Flavour::Version::of_tag && flavour.revision != newest_tag) {
+    throw InputError(keys["version"].where(), "'version: tag' needs 'revision: newest-tag'");
+  }
+  return flavour;
+}
+
+/// A map, or a list of names such as [stable, nightly].
+std::vector<yaml::Entry> flavour_entries(const Node& node) {
+  if (node.is_null()) return {yaml::Entry{}};
+  std::vector<yaml::Entry> entries;
+  if (node.is_map()) {
+    entries = node.entries();
+  } else {
+    for (const Node& item : node.items()) entries.push_back({.key = item.text(), .where = item.where()});
+  }
+  if (entries.empty()) throw InputError(node.where(), "'flavours' is empty");
+  for (const yaml::Entry& entry : entries) read_name(Node::scalar(entry.key, entry.where));
+  return entries;
+}
+
+Cell seed_cell(const Recipe& recipe, const yaml::Entry& flavour, Settings settings, const fs::path& folder) {
+  Cell cell{.recipe = recipe, .flavour = read_flavour(flavour.key, flavour.value), .settings = std::move(settings)};
+  // Releases are pruned only if their own flavour says so.
+  if (cell.flavour.version == Flavour::Version::of_tag) cell.settings.publish.keep = 0;
+  apply_settings(cell.settings, flavour.value, folder);
+  return cell;
+}
+
+/// One cell for each recipe and flavour.
+std::vector<Cell> seed_cells(const Node& plan, const Settings& common, const fs::path& folder) {
+  std::vector<Cell> seeds;
+  Strings names;
+  for (const Node& entry : plan.required("recipes").items()) {
+    Settings settings = common;
+    if (entry.is_map()) apply_settings(settings, entry, folder);
+    for (const Recipe& recipe : read_recipes(entry, plan, folder)) {
+      if (contains(names, recipe.name)) {
+        throw InputError(entry.where(), fmt::format("a second recipe is named '{}'", recipe.name),
+                         "write the entry as {path: ..., name: ...}");
+      }
+      names.push_back(recipe.name);
+      for (const yaml::Entry& flavour : flavour_entries(plan["flavours"])) {
+        seeds.push_back(seed_cell(recipe, flavour, settings, folder));
+      }
+    }
+  }
+  if (seeds.empty()) throw InputError(plan["recipes"].where(), "'recipes' is empty");
+  return seeds;
+}
+
+GithubSettings read_github(const Node& node) {
+  yaml::reject_unknown_keys(node, {"runs_on", "setup", "pull_requests"});
+  GithubSettings github{.runs_on = node["runs_on"].texts(),
+                        .setup = node["setup"].text_or(""),
+                        .pull_requests = node["pull_requests"].boolean_or(false)};
+  if (github.runs_on.empty()) github.runs_on = {github.setup.empty() ? "self-hosted" : "ubuntu-latest"};
+  return github;
+}
+
+std::vector<Destination> destinations_of(const std::vector<Cell>& cells) {
+  std::vector<Destination> all;
+  for (const Cell& cell : cells) {
+    for (const auto* list : {&cell.settings.publish.to, &cell.settings.publish.wheels_to}) {
+      for (const Destination& destination : *list) {
+        if (!std::ranges::contains(all, destination.name, &Destination::name)) all.push_back(destination);
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string package_name(const Flavour& flavour, const std::string& name) {
+  const std::string pattern = value_or(flavour.package_names, name, value_or(flavour.package_names, "*", name));
+  return replace_all(pattern, "{name}", name);
+}
+
+const Cell& PlanFile::cell(std::string_view id) const {
+  const auto found = std::ranges::find(cells, id, &Cell::id);
+  if (found == cells.end()) throw InputError({.file = file}, fmt::format("the plan has no cell '{}'", id));
+  return *found;
+}
+
+PlanFile parse_plan(std::string text, const fs::path& file, const std::vector<fs::path>& toolchain_folders) {
+  const Node root = yaml::parse(text, file.string());
+  allow_settings_and(root, words("name schedule recipes source flavours matrix include exclude output_folder history "
+                                 "on_failure github"));
+  const fs::path absolute = fs::weakly_canonical(fs::absolute(file).parent_path()) / file.filename();
+  PlanFile plan{.file = absolute,
+                .text = std::move(text),
+                .name = root.contains("name") ? read_name(root["name"]) : as_name(file.stem().string()),
+                .on_failure = root["on_failure"].text_or(""),
+                .github = read_github(root["github"])};
+  if (root.contains("schedule")) plan.schedule = parse_cron(root["schedule"].text(), root["schedule"].where());
+  if (root.contains("history")) plan.history = read_number(root["history"], 1, 10'000);
+  plan.output_folder = (plan.folder() / root["output_folder"].text_or("dist/" + plan.name)).lexically_normal();
+
+  Settings common;
+  apply_settings(common, root, plan.folder());
+  plan.slurm = common.slurm;
+  plan.cells = expand_matrix(root, seed_cells(root, common, plan.folder()), plan.folder(), toolchain_folders);
+  plan.destinations = destinations_of(plan.cells);
+  return plan;
+}
+
+}  // namespace pkgbuild::nightly

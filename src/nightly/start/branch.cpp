@@ -1,0 +1,58 @@
+#include "branch.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/source/git.hpp"
+
+namespace pkgbuild::nightly {
+namespace {
+
+bool is_pull_request(const Environment& environment) {
+  const std::string event = value_or(environment, "GITHUB_EVENT_NAME");
+  return event.starts_with("pull_request") || event == "merge_group" ||
+         value_or(environment, "GITHUB_REF").starts_with("refs/pull/") ||
+         !value_or(environment, "CI_MERGE_REQUEST_IID").empty() || !value_or(environment, "CHANGE_ID").empty();
+}
+
+std::string branch_in(const fs::path& folder) {
+  const auto checkout = source::checkout_around(folder);
+  return checkout ? checkout->branch : "";
+}
+
+std::string current_branch(const Environment& environment, const fs::path& plan_folder) {
+  constexpr std::string_view heads = "refs/heads/";
+  if (const std::string ref = value_or(environment, "GITHUB_REF"); !ref.empty()) {
+    return ref.starts_with(heads) ? ref.substr(heads.size()) : ref;
+  }
+  for (const char* name : {"GITHUB_REF_NAME", "CI_COMMIT_BRANCH", "BRANCH_NAME"}) {
+    if (std::string branch = value_or(environment, name); !branch.empty()) return branch;
+  }
+  return branch_in(plan_folder);
+}
+
+}  // namespace
+
+BranchCondition::BranchCondition(const Request& request, const Environment& environment, const fs::path& plan_folder)
+    : branch_(request.branch.empty() ? current_branch(environment, plan_folder) : request.branch) {
+  if (is_pull_request(environment)) ban_ = "this is a pull request";
+  if (!request.publish) ban_ = "--no-publish was given";
+}
+
+std::string BranchCondition::branch_of(const Origin& origin) {
+  if (!origin.git.revision.empty() || !fs::path(origin.git.url).is_absolute()) return origin.git.revision;
+  if (!checked_out_.contains(origin.git.url)) checked_out_[origin.git.url] = branch_in(origin.git.url);
+  return checked_out_.at(origin.git.url);
+}
+
+std::string BranchCondition::objection(const Cell& cell, const std::optional<Origin>& origin) {
+  const Publishing& publish = cell.settings.publish;
+  if (publish.to.empty() && publish.wheels_to.empty()) return "";
+  if (!ban_.empty() || publish.branches.empty()) return ban_;
+  const std::string branch = branch_.empty() && origin ? branch_of(*origin) : branch_;
+  if (branch.empty()) return "the branch is not known; name it with --branch";
+  const auto is_this_one = [&](const std::string& pattern) { return wildcard_match(pattern, branch); };
+  if (std::ranges::any_of(publish.branches, is_this_one)) return "";
+  return fmt::format("the branch is {}, not {}", branch, join(publish.branches, " or "));
+}
+
+}  // namespace pkgbuild::nightly

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+
+#include "pkgbuild/nightly/plan_file.hpp"
+#include "pkgbuild/nightly/records.hpp"
+
+namespace pkgbuild::nightly {
+
+/// What rendering a cell's recipe told of it.
+struct Surveyed {
+  const Cell* cell = nullptr;
+  PlannedCell planned;
+  /// The names of the packages that it needs, in its flavour.
+  std::set<std::string> required;
+  /// Tells its packages' files from those of the recipe's other cells; empty if it has none.
+  std::string files;
+};
+
+/// Skips each cell that would only repeat another's files, finds what each needs, and puts it after that.
+/// Throws InputError for a cycle, or for cells that would write different contents to one file name.
+std::vector<PlannedCell> link_cells(std::vector<Surveyed> cells, const fs::path& plan_file);
+
+}  // namespace pkgbuild::nightly

@@ -1,0 +1,267 @@
+"""Runs of a plan: what is built, held back, kept and resumed."""
+
+import http.server
+import json
+import signal
+import threading
+
+import pytest
+from cluster import wait_until
+from harness import index_of, members, write_files
+from nightly_project import Project, by_id, commit, git, recipe
+
+NIGHTLY = {"nightly": {"name": "{name}-nightly"}}
+COLOURS = {"colour": ["red", "blue"]}
+
+
+@pytest.fixture
+def project(pkgbuild):
+    return Project(pkgbuild)
+
+
+def add_app(project):
+    project.commit({"app/meta.yaml": recipe("app", requirements={"host": ["lib ==0.3"], "run": ["lib ==0.3"]})})
+
+
+def test_a_plan_without_flavours_builds_the_recipe_as_it_is_and_then_only_what_changed(project):
+    project.write_plan(matrix=COLOURS, formats=["tar.bz2", "conda"])
+    assert {cell["action"] for cell in project.forecast().values()} == {"build"}
+    assert not project.output.exists() and not project.channel.exists()
+
+    assert by_id(project.run()) == {"lib-colourred": "built", "lib-colourblue": "built"}
+    assert len(project.published()) == 4 and project.versions("lib") == ["0.3"]
+    index_time = (project.channel / "linux-64/repodata.json").stat().st_mtime_ns
+
+    assert {cell["action"] for cell in project.forecast().values()} == {"keep"}
+    assert set(by_id(project.run()).values()) == {"unchanged"}
+    assert len(project.started()) == 2
+    assert (project.channel / "linux-64/repodata.json").stat().st_mtime_ns == index_time
+
+    write_files(project.root, {"src/data.txt": "not committed"})
+    assert project.forecast()["lib-colourred"]["reason"] == "its source changed"
+    assert by_id(project.run("--only", "colour=red")) == {"lib-colourred": "built"}
+
+
+def test_what_a_run_writes_inside_the_source_is_no_change(project):
+    write_files(project.root, {"meta.yaml": recipe("lib", {"path": "."}), "data.txt": "top"})
+    project.write_plan(recipes=[{"path": "meta.yaml", "name": "lib"}])
+    assert [by_id(project.run())["lib-colourred"] for _ in range(2)] == ["built", "unchanged"]
+
+
+@pytest.mark.parametrize("source", [".", "inside"])
+def test_a_source_in_the_recipes_folder_does_not_make_the_release_build_again(project, source):
+    project.commit({"lib/meta.yaml": recipe("lib", {"path": source}), f"lib/{source}/data.txt": "released"})
+    project.git("tag", "v1.0")
+    project.write_plan(flavours=["stable", "nightly"])
+    project.run()
+    project.commit({f"lib/{source}/data.txt": "later"})
+    assert list(by_id(project.run()).values()) == ["unchanged", "built"]
+
+
+def test_stable_is_the_newest_tag_and_nightly_the_head(project):
+    for version in ("1.10.0", "1.9.0"):
+        project.commit({"src/data.txt": version})
+        project.git("tag", f"v{version}")
+    head = project.commit({"src/data.txt": "head"})
+    write_files(project.root, {"src/data.txt": "not committed"})
+    project.write_plan(flavours={"stable": None, **NIGHTLY})
+
+    report = project.run("--stamp", "2026-03-01T06:10:00Z")
+    assert project.versions("lib") == ["1.10.0"]
+    assert project.versions("lib-nightly") == ["1.10.1.dev20260301061000"]
+    assert members(project.package_of(report, "lib-stable-colourred"))["share/lib.txt"] == b"1.10.0"
+    assert members(project.package_of(report, "lib-nightly-colourred"))["share/lib.txt"] == b"head"
+    assert by_id(report, "commit")["lib-nightly-colourred"] == head
+
+    again = project.run()
+    assert set(by_id(again).values()) == {"unchanged"}
+    assert by_id(again, "version") == by_id(report, "version")
+
+
+def test_a_named_repository_is_cloned_with_its_submodules(project, tmp_path):
+    commit(tmp_path / "part", {"data.txt": "from the submodule"})
+    commit(tmp_path / "upstream", {"README": "x"})
+    git(tmp_path / "upstream", "submodule", "add", tmp_path / "part", "src")
+    git(tmp_path / "upstream", "commit", "--message=add")
+    project.write_plan(source={"git": (tmp_path / "upstream").as_uri()}, flavours=NIGHTLY)
+    report = project.run()
+    assert members(project.package_of(report, "lib-nightly-colourred"))["share/lib.txt"] == b"from the submodule"
+
+
+@pytest.mark.parametrize("flavours", [{"flavours": ["nightly"]}, {}])
+def test_path_filters_skip_a_cell_when_only_other_files_changed(project, flavours):
+    project.write_plan(paths=["*.txt"], **flavours)
+    statuses = []
+    for change in ("src/data.txt", "src/notes.md", "src/data.txt", "lib/helper.sh"):
+        project.commit({change: str(statuses)})
+        statuses += by_id(project.run()).values()
+    assert statuses == ["built", "unchanged", "built", "built"]
+
+
+def test_a_new_release_of_a_dependency_builds_the_cell_again(project):
+    def release(version):
+        write_files(project.root, {"dep/meta.yaml": f"package: {{name: dep, version: '{version}'}}"})
+        project.pkgbuild.build(project.root / "dep", "--override-channels", "--output-folder", project.root / "deps")
+
+    project.commit({"lib/meta.yaml": recipe("lib", requirements={"host": ["dep"]})})
+    release("1")
+    project.write_plan(channels=["./deps"], flavours=["nightly"])
+    project.run()
+    release("2")
+    (cell,) = project.run()["cells"]
+    assert cell["status"] == "built" and "dependencies changed" in cell["reason"]
+
+
+def test_a_failed_cell_holds_back_only_what_needs_it(project, tmp_path):
+    add_app(project)
+    hook = 'echo "$PKGBUILD_FAILED_CELLS" > failed; cp "$PKGBUILD_REPORT/summary.md" .'
+    project.write_plan(recipes=["app", "lib"], matrix=COLOURS, flavours=NIGHTLY, on_failure=hook)
+    (project.control / "fail-lib-red").touch()
+
+    report = project.run(status=1)
+    assert by_id(report) == {
+        "lib-nightly-colourred": "failed",
+        "app-nightly-colourred": "blocked",
+        "lib-nightly-colourblue": "built",
+        "app-nightly-colourblue": "built",
+    }
+    assert sorted(record["name"] for record in project.published().values()) == ["app-nightly", "lib-nightly"]
+    assert (project.root / "failed").read_text() == "lib-nightly-colourred app-nightly-colourred\n"
+    assert "told to <fail>" in (project.root / "summary.md").read_text()
+
+    (project.control / "fail-lib-red").unlink()
+    (project.root / "failed").unlink()
+    assert list(by_id(project.run()).values()) == ["built", "built", "unchanged", "unchanged"]
+    assert not (project.root / "failed").exists()
+
+
+def test_one_stamp_and_one_commit_hold_for_a_run_and_its_packages_appear_together(project):
+    add_app(project)
+    project.write_plan(recipes=["app", "lib"], flavours=NIGHTLY)
+    for name in ("lib", "app"):
+        (project.control / f"hold-{name}-red").touch()
+    process = project.pkgbuild.start("nightly", project.plan, "--stamp", "2026-03-01T23:59:59Z")
+    wait_until(project.started)
+    project.commit({"src/data.txt": "pushed meanwhile"})
+    project.plan.write_text("edited: [meanwhile")
+    (project.control / "hold-lib-red").unlink()
+    wait_until(lambda: project.started() == ["lib-red", "app-red"] or process.poll() is not None)
+    assert not project.published()
+    (project.control / "hold-app-red").unlink()
+    output = process.communicate()[0]
+    assert process.returncode == 0, output
+
+    version = "0.3.1.dev20260301235959"
+    assert project.versions("lib-nightly") == project.versions("app-nightly") == [version]
+    (app,) = project.channel.glob("linux-64/app-nightly-*")
+    assert members(app)["share/app.txt"] == b"one"
+    assert index_of(app)["depends"] == [f"lib-nightly >={version}"]
+
+
+def test_a_dependent_builds_against_an_upstream_that_has_not_changed(project):
+    add_app(project)
+    project.write_plan(recipes=[{"path": "lib", "paths": ["data.txt"]}, "app"], flavours=NIGHTLY)
+    project.run()
+    project.commit({"src/notes.md": "new"})
+    report = project.run("--only", "recipe=app")
+    assert by_id(report) == {"lib-nightly-colourred": "unchanged", "app-nightly-colourred": "built"}
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_run_resumes_and_a_second_one_does_not_overlap(project, how):
+    project.write_plan(matrix=COLOURS, flavours=NIGHTLY)
+    (project.control / "hold-lib-blue").touch()
+    process = project.pkgbuild.start("nightly", project.plan, "--parallel", "1")
+    wait_until(lambda: project.started() == ["lib-red", "lib-blue"])
+    assert "already running" in project.pkgbuild("nightly", project.plan, status=1).stderr
+    process.send_signal(how)
+    process.communicate()
+    (killed,) = (project.output / "runs").iterdir()
+    project.commit({"src/data.txt": "after the kill"})
+    (project.control / "hold-lib-blue").unlink()
+
+    report = project.run()
+    assert report["id"] == killed.name and set(by_id(report).values()) == {"built"}
+    assert project.started().count("lib-red") == 1
+    assert len(project.published()) == 2 and len(project.versions("lib-nightly")) == 1
+    assert members(project.package_of(report, "lib-nightly-colourblue"))["share/lib.txt"] == b"one"
+
+
+def test_a_cell_ends_at_its_time_limit(project):
+    project.write_plan(matrix=COLOURS, include=[{"colour": "blue", "timeout": "2s"}])
+    (project.control / "hold-lib-blue").touch()
+    report = project.run(status=1)
+    assert by_id(report) == {"lib-colourred": "built", "lib-colourblue": "failed"}
+    assert "time limit of 2" in by_id(report, "reason")["lib-colourblue"]
+
+
+def test_a_passing_network_fault_is_tried_again(project):
+    class Flaky(http.server.BaseHTTPRequestHandler):
+        """Fails until the cell's second attempt has begun."""
+
+        def do_GET(self):
+            self.send_response(200 if recovered.is_set() else 503)
+            self.send_header("Content-Length", "4")
+            self.end_headers()
+            self.wfile.write(b"data")
+
+    recovered = threading.Event()
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Flaky) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        source = {"url": f"http://127.0.0.1:{server.server_port}/data.txt"}
+        project.commit({"lib/meta.yaml": recipe("lib", source)})
+        process = project.pkgbuild.start("nightly", project.plan, env={"CONDA_REMOTE_MAX_RETRIES": "0"})
+        assert any("lib-colourred: trying again" in line for line in process.stdout)
+        recovered.set()
+        process.communicate()
+        server.shutdown()
+    (cell,) = json.loads((project.output / "latest/report.json").read_text())["cells"]
+    assert (cell["status"], cell["attempts"]) == ("built", 2)
+
+
+def test_checks_run_against_the_installed_package_and_keep_their_files(project):
+    checks = [{"name": "copy", "run": 'cp "$PREFIX/share/lib.txt" "seen é.txt"'}]
+    failing = {"colour": "blue", "checks": [{"name": "bench", "run": "echo 9 > seconds; exit 1"}]}
+    project.write_plan(matrix=COLOURS, checks=checks, include=[failing])
+    report = project.run(status=1)
+    assert by_id(report) == {"lib-colourred": "built", "lib-colourblue": "failed"}
+    assert (project.output / "latest/cells/lib-colourred/checks/copy/seen é.txt").read_text() == "one"
+    assert "checks/bench/seconds" in by_id(report, "check_files")["lib-colourblue"]
+    assert len(project.published()) == 1
+
+
+def test_an_axis_that_a_recipe_ignores_builds_it_once(project):
+    project.write_plan(matrix={"colour": ["red"], "python": ["3.11", "3.12"]})
+    assert by_id(project.run()) == {"lib-colourred-py3.11": "built", "lib-colourred-py3.12": "skipped"}
+
+
+def test_a_broken_recipe_or_a_missing_tag_fails_only_its_own_cells(project):
+    project.commit({"broken/meta.yaml": "package:\n  name: {{ oops(\n"})
+    project.write_plan(recipes=["broken", "lib"], flavours=["stable", "nightly"])
+    report = project.run(status=1)
+    assert list(by_id(report).values()) == ["failed", "failed", "failed", "built"]
+    assert "meta.yaml:2" in by_id(report, "reason")["broken-stable-colourred"]
+    assert "has no tag" in by_id(report, "reason")["lib-stable-colourred"]
+
+
+def test_a_mistake_in_the_plan_stops_it_before_anything_builds(project):
+    project.plan.write_text("recipes: [lib]\npublish:\n  to: ftp://somewhere/else\n")
+    assert "night.yaml:3" in project.pkgbuild("nightly", project.plan, status=2).stderr
+    assert not project.started()
+
+
+def test_a_plan_saved_on_windows_gives_the_same_cells(project):
+    clean = project.forecast()
+    project.plan.write_bytes(b"\xef\xbb\xbf" + project.plan.read_bytes().replace(b"\n", b"\r\n"))
+    assert project.forecast() == clean
+
+
+def test_shards_run_side_by_side_and_cover_the_plan_once(project):
+    add_app(project)
+    project.write_plan(recipes=["app", "lib"], matrix=COLOURS, flavours=["nightly"])
+    arguments = ["nightly", project.plan, "--stamp", "2026-03-01T06:10:00Z", "--shard"]
+    for shard in [project.pkgbuild.start(*arguments, f"{index}/3") for index in (1, 2, 3)]:
+        output = shard.communicate()[0]
+        assert shard.returncode == 0, output
+    assert sorted(project.started()) == ["app-blue", "app-red", "lib-blue", "lib-red"]
+    assert len(project.published()) == 4 and len(project.versions("app")) == 1

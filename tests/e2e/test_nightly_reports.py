@@ -1,0 +1,94 @@
+"""The reports of a run, and the plan's schema."""
+
+import html
+import json
+import re
+import shlex
+import xml.etree.ElementTree as xml
+
+import jsonschema
+import pytest
+from harness import ROOT, run
+from nightly_project import Project, conda_create
+
+import yaml
+
+# Opens the page in a narrow frame, follows a link, and writes what it finds into its own title.
+PROBE = """<!DOCTYPE html><iframe src="page.html" width="400" onload="
+  const page = this.contentDocument, all = selector => [...page.querySelectorAll(selector)];
+  const failed = page.querySelector('.tile.failed');
+  failed.click();
+  document.title = JSON.stringify({
+    tiles: all('.tile').map(tile => [tile.firstChild.innerText, getComputedStyle(tile).backgroundColor]),
+    target: page.querySelector(':target').textContent,
+    bars: all('body > .plots svg').map(plot => [...plot.querySelectorAll('rect')].map(bar => bar.getBBox().height)),
+    requests: this.contentWindow.performance.getEntriesByType('resource').length,
+    strays: all('fail').length,
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+  })"></iframe>"""
+
+
+@pytest.fixture
+def project(pkgbuild):
+    """After two nights; on the second, one cell was built, one failed and one had not changed."""
+    project = Project(pkgbuild, "project")
+    unaffected = {"colour": "green", "paths": ["notes.md"]}
+    project.write_plan(matrix={"colour": ["red", "blue", "green"]}, flavours=["nightly"], include=[unaffected])
+    project.run()
+    project.commit({"src/data.txt": "two"})
+    (project.control / "fail-lib-blue").touch()
+    (pkgbuild.folder / "step.md").write_text("earlier\n")
+    project.printed = project.run(status=1, env={"GITHUB_STEP_SUMMARY": "step.md"})
+    return project
+
+
+def test_a_run_leaves_json_junit_markdown_and_a_page(project, tmp_path):
+    latest = project.output / "latest"
+    report = json.loads((latest / "report.json").read_text())
+    assert report | {"folder": str(latest.resolve())} == project.printed
+    assert (report["format"], report["ok"]) == (1, False)
+
+    suite = xml.parse(latest / "junit.xml").find("testsuite")
+    assert [suite.get(count) for count in ("tests", "failures", "skipped")] == ["3", "1", "1"]
+    assert "told to <fail>" in suite.find("testcase[@name='lib-nightly-colourblue']/failure").text
+
+    summary = (latest / "summary.md").read_text()
+    assert "1 built, 1 unchanged, 1 failed" in summary
+    assert (tmp_path / "step.md").read_text() == "earlier\n" + summary
+
+    (command,) = report["cells"][0]["install_commands"]
+    assert command in html.unescape((latest / "index.html").read_text())
+    assert (conda_create(tmp_path, *shlex.split(command)[2:]) / "share/lib.txt").read_text() == "two"
+
+
+@pytest.mark.slow
+def test_the_page_works_alone_in_chromium(project, tmp_path):
+    (tmp_path / "page.html").write_bytes((project.output / "latest/index.html").read_bytes())
+    (tmp_path / "probe.html").write_text(PROBE)
+    options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", f"--user-data-dir={tmp_path}/profile"]
+    options += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    document = run("chromium", *options, "--dump-dom", (tmp_path / "probe.html").as_uri()).stdout
+    seen = json.loads(html.unescape(re.search("<title>(.*?)</title>", document, re.DOTALL)[1]))
+
+    assert [word for word, _ in seen["tiles"]] == ["built", "failed", "unchanged"]
+    assert len({colour for _, colour in seen["tiles"]}) == 3
+    assert "lib-nightly-colourblue" in seen["target"] and "told to <fail>" in seen["target"]
+    assert [len(bars) for bars in seen["bars"]] == [2, 2] and all(map(all, seen["bars"]))
+    assert (seen["requests"], seen["strays"], seen["overflow"]) == (0, 0, 0)
+
+
+def test_the_schema_takes_the_example_and_refuses_mistakes():
+    schema = json.loads((ROOT / "share/plan.schema.json").read_text())
+    jsonschema.Draft7Validator.check_schema(schema)
+    validator = jsonschema.Draft7Validator(schema)
+    example = yaml.safe_load((ROOT / "configs/plans/nightly.yaml").read_text())
+    validator.validate(example)
+    for mistake in (
+        {"shedule": "x"},
+        {"recipes": [{"name": "no-path"}]},
+        {"publish": {"keep": 0}},
+        {"flavours": {"nightly": {"revison": "head"}}},
+        {"include": [{"cuda": "12.6", "pull": "sometimes"}]},
+        {"matrix": {"image": ["x"]}},
+    ):
+        assert not validator.is_valid(example | mistake), mistake

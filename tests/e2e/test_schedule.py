@@ -1,0 +1,149 @@
+"""Crontab entries, systemd units and GitHub workflows for a plan."""
+
+import contextlib
+import datetime
+import json
+import shutil
+
+import pytest
+from cluster import Machine, wait_until
+from harness import PEERS, PROGRAM, run
+from nightly_project import Project, recipe
+
+import yaml
+
+SECRETS = {"ANACONDA_API_TOKEN": "hunter2", "AWS_SECRET_ACCESS_KEY": "hunter2"}
+
+
+@pytest.fixture
+def project(pkgbuild):
+    project = Project(pkgbuild, """100% of it's "$HOME" é""")
+    project.write_plan(schedule="10 6 * * *")
+    return project
+
+
+def utc_now():
+    return datetime.datetime.now(datetime.timezone.utc)
+
+
+def files_of(project, *arguments):
+    files = project.pkgbuild.json("schedule", project.plan, *arguments, env=SECRETS)["files"]
+    assert "hunter2" not in json.dumps(files)
+    return files
+
+
+def test_the_crontab_command_runs_the_plan_only_at_its_time_in_utc(project):
+    def fire(schedule):
+        project.write_plan(schedule=schedule)
+        entry = files_of(project)["crontab"].splitlines()[1]
+        command = entry.split(maxsplit=5)[5].replace("\\%", "%")
+        run("sh", "-c", command, env={"TZ": "UTC-12", "HOME": str(project.root), "PATH": "/usr/bin:/bin"})
+
+    hour = utc_now().hour
+    fire(f"* {(hour + 12) % 24},{(hour + 13) % 24} * * *")
+    assert not project.started()
+    fire(f"* {hour},{(hour + 1) % 24} * * *")
+    assert project.published() and "1 built" in (project.output / "schedule.log").read_text()
+
+
+def test_a_plan_without_a_schedule_is_refused(project):
+    project.write_plan()
+    assert "no schedule" in project.pkgbuild("schedule", project.plan, status=2).stderr
+
+
+def test_the_units_pass_systemd_analyze_and_mean_utc(project, tmp_path):
+    project.write_plan(schedule="10 6 13 * mon-wed")
+    (project.root / "tokens").write_text("ANACONDA_API_TOKEN=hunter2\n")
+    units = files_of(project, "--with", "systemd", "--env-file", project.root / "tokens")
+    for name, text in units.items():
+        (tmp_path / name).write_text(text)
+    assert run("systemd-analyze", "verify", *(tmp_path / name for name in units)).stderr == ""
+
+    calendars = [line.split("=")[1] for text in units.values() for line in text.splitlines() if "OnCalendar" in line]
+    times = run(
+        "systemd-analyze", "calendar", "--base-time=2026-03-01 00:00 UTC", *calendars, env={"TZ": "UTC-9"}
+    ).stdout
+    assert "Fri 2026-03-13 06:10:00 UTC" in times and "Mon 2026-03-02 06:10:00 UTC" in times
+
+
+def test_the_workflow_passes_actionlint_and_is_installed_and_removed(project):
+    github = {"setup": "./install.sh\npkgbuild --version", "pull_requests": True}
+    project.write_plan(schedule="10 6 * * *", publish={"to": ["anaconda:me", "s3://bucket/x"]}, github=github)
+    arguments = ["schedule", project.plan, "--with", "github"]
+    assert [project.pkgbuild.json(*arguments, "--install", env=SECRETS)["changed"] for _ in range(2)] == [True, False]
+    workflow = project.root / ".github/workflows/night.yml"
+    run(PEERS / "actionlint", workflow)
+    jobs = yaml.safe_load(workflow.read_text())["jobs"]
+    assert [name for name, job in jobs.items() if "secrets.ANACONDA_API_TOKEN" in str(job)] == ["publish"]
+    assert "hunter2" not in workflow.read_text()
+
+    project.pkgbuild(*arguments, "--remove")
+    assert not workflow.exists()
+    workflow.write_text("name: mine\n")
+    project.pkgbuild(*arguments, "--install", status=2)
+    project.pkgbuild(*arguments, "--remove", status=2)
+    assert workflow.read_text() == "name: mine\n"
+
+
+def copy_paths(paths, source, target):
+    for pattern in paths.replace("${{ runner.temp }}/", "").split():
+        for path in source.glob(pattern):
+            destination = target / path.relative_to(source)
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copytree(path, destination, dirs_exist_ok=True) if path.is_dir() else shutil.copy(path, destination)
+
+
+def play_workflow(project, workflow, night):
+    """Stands in for GitHub: each job has a clone and a folder of its own, and only artifacts and caches travel."""
+    for name, job in workflow["jobs"].items():
+        temporary = night / name
+        run("git", "clone", project.root, temporary / "clone")
+        env = project.pkgbuild.env | {"RUNNER_TEMP": str(temporary), "GITHUB_REF": "refs/heads/main"}
+        env["PATH"] = f"{PROGRAM.parent}:{env['PATH']}"
+        for step in job["steps"]:
+            action, given = step.get("uses", ""), step.get("with", {})
+            cache = night.parent / "caches" / given.get("key", "").split("$")[0]
+            if "run" in step:
+                run("bash", "-ec", step["run"], cwd=temporary / "clone", env=env)
+            elif "upload-artifact" in action:
+                copy_paths(given["path"], temporary, night / "artifacts" / given["name"])
+            elif "download-artifact" in action:
+                for artifact in (night / "artifacts").glob(given["pattern"]):
+                    copy_paths(given["path"], artifact, temporary)
+            elif "cache" in action:
+                copy_paths(given["path"], *((temporary, cache) if "save" in action else (cache, temporary)))
+    return json.loads((night / "artifacts/report/nightly/latest/report.json").read_text())
+
+
+def test_the_jobs_of_the_workflow_make_one_run_and_the_next_night_builds_nothing(project, tmp_path):
+    publish = {"to": str(project.channel), "branch": "main"}
+    project.write_plan(schedule="10 6 * * *", recipes=["app", "lib"], flavours=["nightly"], publish=publish)
+    app = recipe("app", requirements={"host": ["lib"]})
+    project.commit({"app/meta.yaml": app, "night.yaml": project.plan.read_text()})
+    workflow = yaml.safe_load(files_of(project, "--with", "github")["night.yml"])
+    assert workflow["jobs"]["cell-2"]["needs"] == ["start", "cell-1"]
+
+    for night, status, sent in (("first", "built", 1), ("second", "unchanged", 0)):
+        report = play_workflow(project, workflow, tmp_path / night)
+        assert [(cell["status"], len(cell["publications"])) for cell in report["cells"]] == [(status, sent)] * 2
+    assert project.versions("app") == project.versions("lib") and len(project.published()) == 2
+
+
+@pytest.mark.slow
+def test_real_cron_in_another_time_zone_starts_the_plan(project):
+    with contextlib.closing(Machine(project.pkgbuild, "cron")) as machine:
+        machine("ln", "-sf", "/usr/share/zoneinfo/Asia/Kathmandu", "/etc/localtime")
+        others = "MAILTO=\n# mine\n5 4 * * * true\n"
+        machine("crontab", "-", input=others)
+        project.write_plan(schedule=(utc_now() + datetime.timedelta(seconds=80)).strftime("%M %H * * *"))
+        assert "installed" in machine(PROGRAM, "schedule", project.plan, "--install").stdout
+        installed = machine("crontab", "-l").stdout
+        assert "already" in machine(PROGRAM, "schedule", project.plan, "--install").stdout
+        assert machine("crontab", "-l").stdout == installed and installed.startswith(others)
+
+        machine("cron")
+        wait_until((project.output / "latest").exists, seconds=180)
+        assert project.published()
+        project.plan.unlink()
+        machine(PROGRAM, "schedule", project.plan, "--remove")
+        assert machine("crontab", "-l").stdout == others
