@@ -29,7 +29,17 @@ def clang_flags(command: str) -> tuple[list[str], str]:
 
 def precompile(header: str, flags: list[str], folder: Path) -> Path:
     output = folder / f"{Path(header).parent.name}.pch"
-    command = ["clang-22", "--driver-mode=g++", *flags, "-fpch-instantiate-templates", "-x", "c++-header", header, "-o", str(output)]
+    command = [
+        "clang-22",
+        "--driver-mode=g++",
+        *flags,
+        "-fpch-instantiate-templates",
+        "-x",
+        "c++-header",
+        header,
+        "-o",
+        str(output),
+    ]
     subprocess.run(command, check=True)
     return output
 

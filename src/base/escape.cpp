@@ -95,7 +95,7 @@ std::string to_base64(std::string_view bytes) {
 std::string redact(std::string_view text) {
   if (!text.contains("://")) return std::string(text);
   static const Regex login(R"((?<=://)[^/\s"]*@)");
-  static const Regex token(R"(((?:https?|s3)://[^\s'"]*?)/t/[\w.~-]+(?=/))");
+  static const Regex token(R"(((?:https?|s3)://[^\s'"]*?)/t/[\w.~*-]+(?=/))");
   return token.replace(login.replace(text, ""), "$1");
 }
 

@@ -1,0 +1,65 @@
+"""The caches of compiler output and of finished packages."""
+
+import random
+
+from harness import write_files
+
+
+def kernel_recipe(folder, sm_90_value):
+    """The value is in a header that only the second of two architectures includes."""
+    files = {
+        "meta.yaml": "package: {name: kernel, version: 1}\nsource: {path: src}",
+        "build.sh": """
+            $CUDA_HOME/bin/nvcc $NVCC_GENCODE -c kernel.cu -o kernel.o
+            mkdir $PREFIX/lib
+            $AR rcD $PREFIX/lib/libkernel.a kernel.o
+        """,
+        "src/hopper.h": f"#define VALUE {sm_90_value}\n",
+        "src/kernel.cu": """
+            #if __CUDA_ARCH__ >= 900
+            #include "hopper.h"
+            #else
+            #define VALUE 0
+            #endif
+            __global__ void fill(int* out) { *out = VALUE; }
+        """,
+    }
+    return write_files(folder, files)
+
+
+def test_the_compiler_cache_hits_but_never_gives_a_stale_object(pkgbuild, tmp_path):
+    # Unique to this run, so that earlier runs' objects and packages cannot answer.
+    seed = random.SystemRandom().randrange(10**9)
+
+    def build(folder, value, *flags):
+        recipe = kernel_recipe(tmp_path / folder, value)
+        (result,) = pkgbuild.json("--cuda", "12.6", "--arch", "8.0;9.0", *flags, recipe)
+        return result["compiler_cache"], result["artifacts"][0]["sha256"]
+
+    hit, miss = {"hits": 1, "misses": 0}, {"hits": 0, "misses": 1}
+    counts, first = build("one", seed)
+    assert counts == miss
+    assert build("two", seed, "-e", "ANOTHER=night") == (hit, first)
+    assert build("cold", seed, "--no-cache")[1] == first
+    assert build("one", seed + 1)[0] == miss
+    assert build("one", seed, "-e", "NVCC_APPEND_FLAGS=-gencode=arch=compute_86,code=sm_86")[0] == miss
+
+
+def test_a_result_is_reused_until_an_input_changes_or_the_entry_is_corrupt(pkgbuild, tmp_path):
+    cache = {"PKGBUILD_CACHE_DIR": str(tmp_path / "cache")}
+    files = {"meta.yaml": "package: {name: copy, version: 1}\nsource: {path: ../src}", "build.sh": "cp data $PREFIX"}
+    recipe = write_files(tmp_path / "recipe", files)
+
+    def status():
+        return pkgbuild.json(recipe, env=cache)[0]["status"]
+
+    write_files(tmp_path, {"src/data": "one"})
+    assert [status(), status()] == ["built", "cached"]
+    write_files(tmp_path, {"src/data": "two"})
+    assert "is not cached: sources changed\n" in pkgbuild("--explain", recipe, env=cache).stderr
+    for stored in tmp_path.glob("cache/results/*/data/*/*.tar.bz2"):
+        stored.unlink()
+        stored.write_text("damaged")
+    assert [status(), status()] == ["built", "cached"]
+    assert pkgbuild.json("cache", "--clean", env=cache)["kinds"]["results"] == 0
+    assert status() == "built"
