@@ -8,7 +8,8 @@ namespace pkgbuild::testing {
 namespace {
 
 cache::Entry kilobyte_entry(const cache::Store& store, const std::string& name) {
-  return store.obtain(cache::Key(name), [](const fs::path& folder) { write_file(folder / "file", std::string(1000, 'x')); });
+  return store.obtain(cache::Key(name),
+                      [](const fs::path& folder) { write_file(folder / "file", std::string(1000, 'x')); });
 }
 
 }  // namespace

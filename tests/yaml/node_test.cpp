@@ -42,7 +42,8 @@ TEST_CASE("deep nesting and multiplying aliases are refused") {
 
 TEST_CASE("a wrong kind of value and an unknown key are named with their place") {
   const yaml::Node root = yaml::parse("number: seven\nsorce: x\n", "f");
-  CHECK(message_of([&] { std::ignore = root["number"].integer_or(0); }) == "f:1:9: expected a whole number, found 'seven'");
+  CHECK(message_of([&] { std::ignore = root["number"].integer_or(0); }) ==
+        "f:1:9: expected a whole number, found 'seven'");
   CHECK(message_of([&] { yaml::reject_unknown_keys(root, {"number", "source"}); }) ==
         "f:2:1: unknown key 'sorce'\n  hint: did you mean 'source'?");
 }

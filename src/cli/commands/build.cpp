@@ -99,7 +99,7 @@ class Build final : public Command {
   bool explain_ = false;
 };
 
-const bool registered =
+const bool build_registered =
     register_command<Build>({.name = "build",
                              .summary = "Build, audit, pack and test recipes",
                              .example = "pkgbuild --cuda 12.6,13.0 --format tar.bz2,conda recipes/saxpy"});

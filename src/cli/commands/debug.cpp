@@ -39,9 +39,9 @@ class Debug final : public Command {
   std::string output_id_;
 };
 
-const bool registered = register_command<Debug>({.name = "debug",
-                                                 .summary = "Open a shell in a build's own environment",
-                                                 .example = "pkgbuild debug --cuda 12.6 recipes/saxpy"});
+const bool debug_registered = register_command<Debug>({.name = "debug",
+                                                       .summary = "Open a shell in a build's own environment",
+                                                       .example = "pkgbuild debug --cuda 12.6 recipes/saxpy"});
 
 }  // namespace
 }  // namespace pkgbuild::cli

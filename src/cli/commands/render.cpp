@@ -98,9 +98,10 @@ class Render final : public Command {
   bool solve_ = false;
 };
 
-const bool registered = register_command<Render>({.name = "render",
-                                                  .summary = "Show what would be built",
-                                                  .example = "pkgbuild render --cuda 12.6 --json recipes/saxpy"});
+const bool render_registered =
+    register_command<Render>({.name = "render",
+                              .summary = "Show what would be built",
+                              .example = "pkgbuild render --cuda 12.6 --json recipes/saxpy"});
 
 }  // namespace
 }  // namespace pkgbuild::cli

@@ -41,9 +41,9 @@ class Test final : public Command {
   RunnerFlags runner_;
 };
 
-const bool registered = register_command<Test>({.name = "test",
-                                                .summary = "Run the tests that a package carries",
-                                                .example = "pkgbuild test --gpus dist/linux-64/saxpy-*.tar.bz2"});
+const bool test_registered = register_command<Test>({.name = "test",
+                                                     .summary = "Run the tests that a package carries",
+                                                     .example = "pkgbuild test --gpus dist/linux-64/saxpy-*.tar.bz2"});
 
 }  // namespace
 }  // namespace pkgbuild::cli
