@@ -1,0 +1,110 @@
+"""Fixtures that start the real servers on loopback: SeaweedFS, pypiserver and Quetz."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+from harness import DEV_DIR, PEERS, ROOT, run
+from loopback import fetch
+
+S3_KEYS = {"AWS_ACCESS_KEY_ID": "tester", "AWS_SECRET_ACCESS_KEY": "an-s3-secret"}
+
+
+def free_ports(count):
+    with contextlib.ExitStack() as stack:
+        return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
+@contextlib.contextmanager
+def serving(folder, command, is_ready, env=()):
+    log = folder / "server.log"
+    with log.open("w") as output:
+        words = [str(word) for word in command]
+        process = subprocess.Popen(words, cwd=folder, env=os.environ | dict(env), stdout=output, stderr=output)
+    try:
+        deadline = time.monotonic() + 180
+        while True:
+            with contextlib.suppress(OSError):
+                if is_ready():
+                    break
+            assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.2)
+        yield
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def python_servers():
+    """The bin folder of a virtual environment with tests/servers.txt, which is made anew when that changes."""
+    requirements, prefix = ROOT / "tests/servers.txt", DEV_DIR / "servers"
+    stamp = prefix / "made-from.txt"
+    with (DEV_DIR / "servers.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not stamp.exists() or stamp.read_text() != requirements.read_text():
+            run(PEERS / "python", "-m", "venv", "--clear", "--without-pip", prefix)
+            run(PEERS / "pip", "--python", prefix / "bin/python", "install", "--no-compile", "-r", requirements)
+            shutil.copy(requirements, stamp)
+    return prefix / "bin"
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    """The URLs of its S3 service and, as a back door, its filer. Anyone may read the bucket `channels`."""
+    folder = tmp_path_factory.mktemp("seaweedfs")
+    names = [f"{service}.port{kind}" for service in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
+    ports = dict(zip(names, free_ports(len(names))))
+    (folder / "users.json").write_text(
+        '{"identities": [{"name": "anonymous", "actions": ["Read", "List"]}, {"name": "tester", "credentials": '
+        '[{"accessKey": "%s", "secretKey": "%s"}], "actions": ["Admin", "Read", "List", "Write"]}]}'
+        % tuple(S3_KEYS.values())
+    )
+    command = [PEERS / "weed", "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"]
+    command += ["-s3", "-s3.config=users.json", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=1000"]
+    command += ["-volume.max=40", *(f"-{name}={port}" for name, port in ports.items())]
+    url, filer = (f"http://127.0.0.1:{ports[name]}" for name in ("s3.port", "filer.port"))
+
+    def is_ready():
+        written = fetch(f"{filer}/buckets/channels/ready", "PUT", b"x" * 4096)[0] == 201
+        return written and fetch(f"{url}/channels/ready")[0] == 200
+
+    with serving(folder, command, is_ready):
+        yield url, filer
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def pypiserver(tmp_path_factory, python_servers):
+    """Its URL and its folder of packages. It takes the password `a-pypi-secret` for `__token__`."""
+    folder = tmp_path_factory.mktemp("pypiserver")
+    (folder / "packages").mkdir()
+    (port,) = free_ports(1)
+    script = (
+        "from pypiserver import app, bottle_wrapper as bottle\n"
+        "auther = lambda user, password: (user, password) == ('__token__', 'a-pypi-secret')\n"
+        "server = app(roots=['packages'], auther=auther, disable_fallback=True, backend_arg='simple-dir')\n"
+        f"bottle.run(server, host='127.0.0.1', port={port})"
+    )
+    url = f"http://127.0.0.1:{port}"
+    with serving(folder, [python_servers / "python", "-c", script], lambda: fetch(f"{url}/health")[0] == 200):
+        yield url, folder / "packages"
+
+
+@pytest.fixture(scope="session")
+def quetz(tmp_path_factory, python_servers):
+    """Its URL and an API key."""
+    folder = tmp_path_factory.mktemp("quetz")
+    created = run(python_servers / "quetz", "create", "site", "--create-conf", "--dev", cwd=folder)
+    key = re.search(r"Test API key created for user \S+ (\w+)", created.stdout)[1]
+    (port,) = free_ports(1)
+    url = f"http://127.0.0.1:{port}"
+    command = [python_servers / "quetz", "start", "site", "--host", "127.0.0.1", "--port", port, "--no-supervisor"]
+    with serving(folder, command, lambda: fetch(f"{url}/api/channels")[0] == 200):
+        yield url, key
