@@ -131,6 +131,9 @@ class Anaconda:
     def in_scope(self, body):
         return self.records(*itertools.takewhile(bool, (body["package"], body["version"], body["basename"])))
 
+    def get_channels(self):
+        return 200, {label: {"is_locked": False} for record in self.records() for label in record["labels"]}
+
     def post_channels(self, label, body):
         for record in self.in_scope(body):
             record["labels"] = sorted({*record["labels"], label})

@@ -2,10 +2,12 @@
 
 import contextlib
 import fcntl
+import json
 import os
 import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 import time
 
@@ -61,14 +63,13 @@ def seaweedfs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("seaweedfs")
     names = [f"{service}.port{kind}" for service in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names))))
-    (folder / "users.json").write_text(
-        '{"identities": [{"name": "anonymous", "actions": ["Read", "List"]}, {"name": "tester", "credentials": '
-        '[{"accessKey": "%s", "secretKey": "%s"}], "actions": ["Admin", "Read", "List", "Write"]}]}'
-        % tuple(S3_KEYS.values())
-    )
+    keys = dict(zip(["accessKey", "secretKey"], S3_KEYS.values()))
+    tester = {"name": "tester", "credentials": [keys], "actions": ["Admin", "Read", "List", "Write"]}
+    anyone = {"name": "anonymous", "actions": ["Read", "List"]}
+    (folder / "users.json").write_text(json.dumps({"identities": [anyone, tester]}))
     command = [PEERS / "weed", "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"]
     command += ["-s3", "-s3.config=users.json", "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=1000"]
-    command += ["-volume.max=40", *(f"-{name}={port}" for name, port in ports.items())]
+    command += ["-master.peers=none", "-volume.max=40", *(f"-{name}={port}" for name, port in ports.items())]
     url, filer = (f"http://127.0.0.1:{ports[name]}" for name in ("s3.port", "filer.port"))
 
     def is_ready():
@@ -103,6 +104,8 @@ def quetz(tmp_path_factory, python_servers):
     folder = tmp_path_factory.mktemp("quetz")
     created = run(python_servers / "quetz", "create", "site", "--create-conf", "--dev", cwd=folder)
     key = re.search(r"Test API key created for user \S+ (\w+)", created.stdout)[1]
+    with contextlib.closing(sqlite3.connect(folder / "site/quetz.sqlite")) as database, database:
+        database.execute("UPDATE users SET role = 'member'")  # Lets them create channels.
     (port,) = free_ports(1)
     url = f"http://127.0.0.1:{port}"
     command = [python_servers / "quetz", "start", "site", "--host", "127.0.0.1", "--port", port, "--no-supervisor"]

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shutil
 import urllib.parse
 import uuid
 
@@ -10,11 +11,10 @@ import pytest
 import zstandard
 from anaconda_stand_in import OWNER, TOKEN, Anaconda
 from channel_servers import S3_KEYS
-from loopback import Faults, Server, fetch, forward_to
+from loopback import NOWHERE, Faults, Server, fetch, forward_to
 from made_packages import conda_package, sha256, wheel
 
 PACKAGE_ENDINGS = (".tar.bz2", ".conda", ".whl")
-NOWHERE = "http://127.0.0.1:9"
 
 
 @pytest.fixture
@@ -87,7 +87,12 @@ class StaticDestination(Destination):
 class Folder(StaticDestination):
     def renew(self):
         self.path = self.publisher.folder / f"my chännel {uuid.uuid4().hex[:6]}"
-        self.to, self.url = str(self.path), self.path.as_uri()
+        self.to = str(self.path)
+
+    @property
+    def url(self):
+        """Of a copy: conda and micromamba stumble over spaces and accents."""
+        return shutil.copytree(self.path, self.path.with_name("copy")).as_uri()
 
     def objects(self):
         return {str(path.relative_to(self.path)): path.read_bytes() for path in self.path.rglob("*") if path.is_file()}
@@ -151,7 +156,9 @@ class Quetz(Destination):
     def files(self):
         packages = f"{self.server}/api/channels/{self.channel}/packages"
         return {
-            ("main", file["filename"]): fetch(f"{self.url}/{file['platform']}/{urllib.parse.quote(file['filename'])}")[1]
+            ("main", file["filename"]): fetch(f"{self.url}/{file['platform']}/{urllib.parse.quote(file['filename'])}")[
+                1
+            ]
             for package in json.loads(fetch(packages)[1])
             for file in json.loads(fetch(f"{packages}/{package['name']}/versions")[1])
         }
@@ -207,9 +214,13 @@ def to_pypi(publisher, pypiserver):
 
 @pytest.fixture
 def to(request):
-    """For `on`."""
     return request.getfixturevalue(f"to_{request.param}")
 
 
-def on(*kinds):
-    return pytest.mark.parametrize("to", kinds, indirect=True)
+def pytest_configure(config):
+    config.addinivalue_line("markers", "on(*kinds): runs with each of these kinds of destination as the fixture `to`")
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("on"):
+        metafunc.parametrize("to", marker.args, indirect=True)

@@ -6,6 +6,8 @@ import json
 import threading
 import urllib.parse
 
+NOWHERE = "http://127.0.0.1:9"
+
 
 class HangUp(Exception):
     """Raised by a handler to close the connection without a reply."""

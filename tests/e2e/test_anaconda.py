@@ -4,8 +4,8 @@ import urllib.parse
 
 import pytest
 from anaconda_stand_in import OWNER, TOKEN
-from destinations import NOWHERE
 from harness import PEERS, run, write_files
+from loopback import NOWHERE
 from made_packages import conda_package, wheel
 
 pytest_plugins = ["channel_servers", "destinations"]

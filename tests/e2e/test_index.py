@@ -2,14 +2,14 @@ import functools
 import http.server
 import json
 import os
+import runpy
 import shutil
 import threading
-import urllib.request
 from pathlib import Path
 
 import pytest
 import zstandard
-from harness import DEV_DIR, PEERS, members, run
+from harness import PEERS, ROOT, members, run
 from installers import conda_files, wheel_files
 from made_packages import conda_package, sha256, wheel
 
@@ -20,7 +20,7 @@ def listed(folder):
 
 
 def assert_agrees_with_conda_index(pkgbuild, ours):
-    theirs = shutil.copytree(ours, ours.with_name("theirs"), copy_function=os.link)
+    theirs = shutil.copytree(ours, ours.with_name("theirs"), symlinks=True)
     assert pkgbuild.json("index", ours)["left_out"] == {}
     run(PEERS / "python", "-m", "conda_index", "--run-exports", "--threads", "1", theirs)
     subdirs = sorted(path.parent.name for path in theirs.glob("*/repodata.json"))
@@ -33,16 +33,8 @@ def assert_agrees_with_conda_index(pkgbuild, ours):
 
 
 def test_300_real_packages_are_indexed_as_conda_index_does(pkgbuild, tmp_path):
-    """They are the smallest of those that the toolchain and the peers were installed from."""
-    files = [file for name in ("toolchain", "peers") for file in (DEV_DIR / name).glob("conda-meta/*.json")]
-    records = {record["fn"]: record for record in (json.loads(file.read_text()) for file in files)}
-    chosen = sorted(records.values(), key=lambda record: record["size"])[:300]
-    assert len(chosen) == 300
-    for record in chosen:
-        copy = tmp_path / "ours" / record["subdir"] / record["fn"]
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        cached = Path(record.get("package_tarball_full_path") or "")
-        urllib.request.urlretrieve(cached.as_uri() if cached.is_file() else record["url"], copy)
+    runpy.run_path(ROOT / "bench/index.py")["collect_real_packages"](tmp_path / "ours")
+    assert len(list(tmp_path.glob("ours/*/*"))) == 300
     assert_agrees_with_conda_index(pkgbuild, tmp_path / "ours")
 
 
@@ -58,15 +50,15 @@ def test_unusual_metadata_is_indexed_as_conda_index_does(pkgbuild, tmp_path):
 
 def test_a_file_replaced_with_the_same_size_and_time_is_read_again(pkgbuild, tmp_path):
     file = conda_package(tmp_path / "linux-64", text=b"aaa", ending=".conda")
-    other = conda_package(tmp_path / "other", text=b"aaa", ending=".conda").read_bytes().replace(b": 2}", b":2 }")
+    other = file.read_bytes().replace(b"\0\0!\0", b"\0\0#\0")  # Another date for each member.
     pkgbuild("index", tmp_path)
     before = file.stat()
     assert len(other) == before.st_size and other != file.read_bytes()
     with file.open("r+b") as stream:
         stream.write(other)
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
-    report = pkgbuild.json("index", tmp_path)
-    assert listed(file.parent).get(file.name, {}).get("sha256") == sha256(other), report
+    pkgbuild("index", tmp_path)
+    assert listed(file.parent)[file.name]["sha256"] == sha256(other)
 
 
 def test_only_what_changed_is_read_and_written(pkgbuild, tmp_path):
@@ -105,7 +97,7 @@ def test_corrupt_packages_are_named_and_the_rest_installs(pkgbuild, tmp_path):
     left_out = json.loads(done.stdout)["left_out"]
     assert len(left_out) == 6 and all(name in done.stderr for name in left_out)
     assert list(listed(folder)) == ["good-1.0-0.tar.bz2"]
-    assert conda_files("conda", tmp_path, folder.parent, "good") == {"good": b"good"}
+    assert conda_files("conda", tmp_path, folder.parent.rename(tmp_path / "plain"), "good") == {"good": b"good"}
 
 
 def test_stale_indexes_of_other_tools_go_and_a_users_own_page_stays(pkgbuild, tmp_path):
@@ -139,7 +131,7 @@ def test_each_root_installs_its_own_build(pkgbuild, tmp_path, web, tool, root):
         wheel(folder, "my_ext", f"1.0+{local}", text=tag.encode(), fields="Requires-Dist: helper\n")
     wheel(folder, "my_ext", "2.0", text=b"untagged")
     wheel(folder, "helper", text=b"plain")
-    wheel(folder, "helper", "9.0", fields="Requires-Python: <3\n")
+    wheel(folder, "helper", "9.0", fields="Requires-Python: >=9\n")
     pkgbuild("index", "dist")
 
     url, asked = web

@@ -6,9 +6,8 @@ import urllib.parse
 
 import pytest
 from anaconda_stand_in import TOKEN
-from destinations import NOWHERE
 from harness import PEERS, run, write_files
-from loopback import Server, fetch
+from loopback import NOWHERE, Server, fetch
 from made_packages import conda_package, wheel
 
 pytest_plugins = ["channel_servers", "destinations"]

@@ -5,7 +5,6 @@ import os
 import time
 
 import pytest
-from destinations import on
 from made_packages import conda_package, wheel
 
 pytest_plugins = ["channel_servers", "destinations"]
@@ -15,7 +14,7 @@ def nightlies(folder, nights, name="demo", build="0", **index):
     return [conda_package(folder, name, f"1.0.dev{night}", build, **index) for night in nights]
 
 
-@on("folder", "s3", "anaconda", "quetz")
+@pytest.mark.on("folder", "s3", "anaconda", "quetz")
 def test_prune_keeps_the_newest_of_each_variant_and_all_releases(to, tmp_path):
     gpu = nightlies(tmp_path, [8, 9], build="cuda126_h0123abc_0")
     cpu = nightlies(tmp_path, [9, 10, 11], build="cpu_h4567def_0")
@@ -30,7 +29,7 @@ def test_prune_keeps_the_newest_of_each_variant_and_all_releases(to, tmp_path):
     to.check_indexes()
 
 
-@on("folder", "s3", "anaconda")
+@pytest.mark.on("folder", "s3", "anaconda")
 def test_prune_keeps_a_wheel_that_another_pins(to, tmp_path):
     libraries = [wheel(tmp_path, "my_lib", f"1.0.dev{night}+cu126") for night in (8, 9, 10)]
     app = wheel(tmp_path, "app", fields='Requires-Dist: My.Lib==1.0.dev8; sys_platform == "linux"\n')
@@ -40,7 +39,7 @@ def test_prune_keeps_a_wheel_that_another_pins(to, tmp_path):
     to.check_indexes()
 
 
-@on("folder", "anaconda")
+@pytest.mark.on("folder", "anaconda")
 def test_pruning_one_label_leaves_the_file_under_another(to, tmp_path):
     files = nightlies(tmp_path, [1, 2, 3])
     to("upload", "--label", "nightly", *files)
@@ -131,7 +130,7 @@ def test_prune_needs_a_valid_rule(to_folder, tmp_path, rule):
     assert len(to_folder.files()) == 2
 
 
-@on("folder", "s3", "anaconda")
+@pytest.mark.on("folder", "s3", "anaconda")
 def test_promote_moves_one_version_of_both_kinds(to, tmp_path):
     moved = [conda_package(tmp_path, version="1.10"), wheel(tmp_path, version="1.10+cu126")]
     stays = conda_package(tmp_path, version="1.9")

@@ -2,7 +2,6 @@ import json
 import os
 
 import pytest
-from destinations import on
 from harness import PEERS, run
 from installers import conda_files, wheel_files
 from loopback import Server, fetch
@@ -10,8 +9,8 @@ from made_packages import conda_package, sha256, wheel
 
 pytest_plugins = ["channel_servers", "destinations"]
 
-everywhere = on("folder", "s3", "anaconda", "quetz", "pypi")
-with_labels = on("folder", "s3", "anaconda")
+everywhere = pytest.mark.on("folder", "s3", "anaconda", "quetz", "pypi")
+with_labels = pytest.mark.on("folder", "s3", "anaconda")
 
 
 def outcomes(results):
@@ -31,7 +30,7 @@ def test_the_same_bytes_succeed_and_other_bytes_are_refused_or_skipped(to, tmp_p
     assert [(file["file_name"], file["sha256"]) for file in to.json("list")] == [(old.name, sha256(old.read_bytes()))]
 
 
-@on("folder", "s3", "anaconda", "quetz")
+@pytest.mark.on("folder", "s3", "anaconda", "quetz")
 def test_force_replaces_and_a_dry_run_only_says_so(to, tmp_path):
     old, new = to.make(tmp_path / "old", text=b"old"), to.make(tmp_path / "new")
     to("upload", old)
@@ -49,13 +48,15 @@ def test_force_replaces_and_a_dry_run_only_says_so(to, tmp_path):
 def test_the_same_bytes_get_the_new_label(to, tmp_path, make):
     file = make(tmp_path, version="1.0+cu126")
     to("upload", "--label", "rc", file)
-    assert outcomes(to.json("upload", "--label", "main", file)) == {"demo": "labelled"}
+    assert outcomes(to.json("upload", "--label", "main", "--label", "rc", file)) == {"demo": "labelled"}
     assert to.files() == {("main", file.name): file.read_bytes(), ("rc", file.name): file.read_bytes()}
     to.check_indexes()
 
 
 @pytest.mark.parametrize(
-    ("to", "tool"), [("folder", "micromamba"), ("s3", "micromamba"), ("s3", "conda"), ("quetz", "micromamba")], indirect=["to"]
+    ("to", "tool"),
+    [("folder", "micromamba"), ("s3", "micromamba"), ("s3", "conda"), ("quetz", "micromamba")],
+    indirect=["to"],
 )
 def test_conda_packages_install(to, tool, tmp_path):
     # The plus sign must be encoded exactly once, on the way up and on the way down.
@@ -94,7 +95,18 @@ def test_pypi_gets_the_form_that_twine_sends(publisher, tmp_path):
     with Server(lambda request: (200 if request.method == "POST" else 404, b"")) as server:
         url = server.url + "/legacy/"
         publisher("upload", "--to", "pypi+" + url, file, env={"TWINE_PASSWORD": "secret"})
-        run(PEERS / "twine", "upload", "--repository-url", url, "-u", "__token__", "-p", "secret", file, env=publisher.env)
+        run(
+            PEERS / "twine",
+            "upload",
+            "--repository-url",
+            url,
+            "-u",
+            "__token__",
+            "-p",
+            "secret",
+            file,
+            env=publisher.env,
+        )
     ours, twines = (request for request in server.requests if request.method == "POST")
     assert (ours.path, ours.headers["Authorization"]) == (twines.path, twines.headers["Authorization"])
     assert sorted(ours.form()) == sorted(field for field in twines.form() if field[0] != "blake2_256_digest")
@@ -150,7 +162,7 @@ def test_a_package_goes_up_before_its_dependents_which_wait_if_it_fails(to_anaco
     assert [name for name, _, _ in to_anaconda.site.files] == ["apart", "base", "lib", "app"]
 
 
-@on("folder", "s3")
+@pytest.mark.on("folder", "s3")
 def test_sixteen_racing_uploads_are_all_listed(to, publisher, tmp_path):
     publisher.env["AWS_ENDPOINT_URL"] = getattr(to, "server", "")
     files = [(wheel if number % 4 == 0 else conda_package)(tmp_path, f"racer{number}") for number in range(16)]

@@ -4,7 +4,6 @@ import os
 import platform
 
 import pytest
-from destinations import on
 from harness import DEV_DIR, ROOT, run
 from loopback import Faults
 from made_packages import conda_package, wheel
@@ -120,7 +119,7 @@ def test_every_fault_at_every_step(to, name, tmp_path):
 
 
 @pytest.mark.slow
-@on("s3")
+@pytest.mark.on("s3")
 def test_every_fault_at_each_step_of_an_upload_in_parts(to, tmp_path):
     steps = iter(range(1000))
     # A look, the entry's note, and then the start, two parts and the end.

@@ -49,7 +49,7 @@ void JsonApi::retrying(const std::function<void()>& work) {
 }
 
 std::string api_path(const Strings& parts) {
-  return "/" + url_encode(join(parts, "/"), "/");
+  return "/" + url_encode(join(parts, "/"), "/+!");
 }
 
 void read_reply(std::string_view what, const std::function<void()>& read) {

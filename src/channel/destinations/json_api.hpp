@@ -29,7 +29,7 @@ class JsonApi {
   net::Client client_;
 };
 
-/// "/a/b%2Bc" for {"a", "b+c"}. A slash in a part stays.
+/// "/a/b%20c" for {"a", "b c"}. A slash stays, and so do a version's + and !, as with anaconda-client.
 std::string api_path(const Strings& parts);
 
 /// Calls `read`, and turns its complaint about the JSON into a Failure: the fault is the server's, not the user's.

@@ -108,7 +108,10 @@ class Anaconda : public Destination {
   }
 
   std::string file_path(const std::string& action, const StoredFile& file) {
-    return api_path({action, owner(), file.record.name, file.record.version, file.basename});
+    const std::string release = api_path({action, owner(), file.record.name, file.record.version});
+    // anaconda-client encodes a plus sign in the file's name for these two alone.
+    const bool strictly = action == "stage" || action == "commit";
+    return release + (strictly ? "/" + url_encode(file.basename, "/") : api_path({file.basename}));
   }
 
   Json get_present(const std::string& path) {
