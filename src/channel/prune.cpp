@@ -174,13 +174,20 @@ std::vector<StoredFile> choose_for_pruning(const Listing& listing, const PruneRu
 
 Pruned prune(Destination& destination, const PruneRules& rules, bool dry_run) {
   check_rules(rules);
-  if (!dry_run) destination.recover();
+  bool is_recovered = true;
+  try {
+    if (!dry_run) destination.recover();
+  } catch (const Failure&) {
+    // Putting a file back may need the room that pruning makes. The second try reports what is left.
+    is_recovered = false;
+  }
   // All packages, whatever `rules.names` says: any of them may pin one of those.
   const Listing listing = destination.list({});
   Pruned pruned{.files = choose_for_pruning(listing, rules, now())};
   for (const StoredFile& file : pruned.files) pruned.freed += freed_by(file, rules);
   pruned.remaining = total_size(listing) - pruned.freed;
   if (!dry_run && !pruned.files.empty()) destination.remove(pruned.files, rules.labels);
+  if (!is_recovered) destination.recover();
   return pruned;
 }
 

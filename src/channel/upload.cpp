@@ -135,7 +135,7 @@ class Uploader {
         for (const std::size_t i : wave) hold_back_without_dependencies(i);
         parallel_for(wave.size(), [&](std::size_t i) { send(jobs_[wave[i]]); }, options_.jobs);
       }
-    } catch (const Interrupted&) {
+    } catch (...) {
       const IgnoreInterrupts cleaning_up;
       announce();
       throw;

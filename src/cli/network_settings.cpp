@@ -80,6 +80,11 @@ net::Settings from_usual_variables(const Environment& environment) {
   for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"}) {
     if (settings.ca_file.empty()) settings.ca_file = value_or(environment, name);
   }
+  // Our libcurl knows only the public roots, and an administrator adds the site's own to the system's bundle.
+  for (const char* bundle :
+       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+    if (settings.ca_file.empty() && fs::exists(bundle)) settings.ca_file = bundle;
+  }
   return settings;
 }
 

@@ -30,7 +30,8 @@ TEST_CASE_METHOD(Home, "each form of DEST gives its channel's address") {
   CHECK(open("s3://bucket//a b/")->channel_url("main") == "https://bucket.s3.us-east-1.amazonaws.com/a%20b");
   CHECK(open("s3://my.bucket")->channel_url("rc") == "https://s3.us-east-1.amazonaws.com/my.bucket/label/rc");
   for (const std::string route : {"", "/get", "/channels", "/api/channels"}) {
-    CHECK(open("quetz+https://example.org/q" + route + "/ours/")->channel_url("main") == "https://example.org/q/get/ours");
+    CHECK(open("quetz+https://example.org/q" + route + "/ours/")->channel_url("main") ==
+          "https://example.org/q/get/ours");
   }
   CHECK(open("pypi+https://me:secret@example.org/legacy")->name() == "pypi+https://example.org/legacy/");
   CHECK(open("out")->name() == (folder / "base/out").string());

@@ -16,7 +16,8 @@ constexpr UnixTime today = 1000 * day;
 
 StoredFile conda(const std::string& name, const std::string& version, const std::string& build = "0",
                  Strings depends = {}) {
-  StoredFile file{.record = {.name = name, .version = version, .build = build, .subdir = "linux-64"}, .labels = {"main"}};
+  StoredFile file{.record = {.name = name, .version = version, .build = build, .subdir = "linux-64"},
+                  .labels = {"main"}};
   file.record.depends = std::move(depends);
   file.record.file_name = file.record.stem() + ".conda";
   file.record.size = 100;
@@ -59,19 +60,18 @@ TEST_CASE("releases and pre-releases stay unless the rules say otherwise") {
 }
 
 TEST_CASE("a night that built only for CPU leaves the last build of each GPU and Python") {
-  const std::vector<std::pair<std::string, Strings>> variants{
-      {"cuda126_py311h0123456_0", {}},
-      {"cuda118_py311h0123456_0", {}},
-      {"cuda126_py312h0123456_0", {}},
-      {"py3.11_cuda12.1_cudnn9_0", {}},
-      {"rocm72_h0123456_0", {}},
-      {"cuda126_sm90_h0123456_0", {}},
-      {"h0000001_0", {"cuda-version >=12.6,<13"}},
-      {"h0000002_0", {"cuda-version >=12.9,<13"}},
-      {"h0000003_0", {"cudatoolkit 11.8.*"}},
-      {"h0000004_0", {"python >=3.11,<3.12.0a0"}},
-      {"h0000005_0", {"python >=3.12,<3.13.0a0"}},
-      {"cpu_py311h0123456_0", {}}};
+  const std::vector<std::pair<std::string, Strings>> variants{{"cuda126_py311h0123456_0", {}},
+                                                              {"cuda118_py311h0123456_0", {}},
+                                                              {"cuda126_py312h0123456_0", {}},
+                                                              {"py3.11_cuda12.1_cudnn9_0", {}},
+                                                              {"rocm72_h0123456_0", {}},
+                                                              {"cuda126_sm90_h0123456_0", {}},
+                                                              {"h0000001_0", {"cuda-version >=12.6,<13"}},
+                                                              {"h0000002_0", {"cuda-version >=12.9,<13"}},
+                                                              {"h0000003_0", {"cudatoolkit 11.8.*"}},
+                                                              {"h0000004_0", {"python >=3.11,<3.12.0a0"}},
+                                                              {"h0000005_0", {"python >=3.12,<3.13.0a0"}},
+                                                              {"cpu_py311h0123456_0", {}}};
   std::vector<StoredFile> files;
   for (const auto& [build, depends] : variants) files.push_back(conda("a", "1.0.dev1", build, depends));
   for (std::size_t i = 0; i < variants.size(); ++i) {

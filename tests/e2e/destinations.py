@@ -214,13 +214,5 @@ def to_pypi(publisher, pypiserver):
 
 @pytest.fixture
 def to(request):
+    """The kind that an indirect parameter names."""
     return request.getfixturevalue(f"to_{request.param}")
-
-
-def pytest_configure(config):
-    config.addinivalue_line("markers", "on(*kinds): runs with each of these kinds of destination as the fixture `to`")
-
-
-def pytest_generate_tests(metafunc):
-    if marker := metafunc.definition.get_closest_marker("on"):
-        metafunc.parametrize("to", marker.args, indirect=True)

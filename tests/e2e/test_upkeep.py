@@ -14,7 +14,7 @@ def nightlies(folder, nights, name="demo", build="0", **index):
     return [conda_package(folder, name, f"1.0.dev{night}", build, **index) for night in nights]
 
 
-@pytest.mark.on("folder", "s3", "anaconda", "quetz")
+@pytest.mark.parametrize("to", ["folder", "s3", "anaconda", "quetz"], indirect=True)
 def test_prune_keeps_the_newest_of_each_variant_and_all_releases(to, tmp_path):
     gpu = nightlies(tmp_path, [8, 9], build="cuda126_h0123abc_0")
     cpu = nightlies(tmp_path, [9, 10, 11], build="cpu_h4567def_0")
@@ -29,7 +29,7 @@ def test_prune_keeps_the_newest_of_each_variant_and_all_releases(to, tmp_path):
     to.check_indexes()
 
 
-@pytest.mark.on("folder", "s3", "anaconda")
+@pytest.mark.parametrize("to", ["folder", "s3", "anaconda"], indirect=True)
 def test_prune_keeps_a_wheel_that_another_pins(to, tmp_path):
     libraries = [wheel(tmp_path, "my_lib", f"1.0.dev{night}+cu126") for night in (8, 9, 10)]
     app = wheel(tmp_path, "app", fields='Requires-Dist: My.Lib==1.0.dev8; sys_platform == "linux"\n')
@@ -39,7 +39,7 @@ def test_prune_keeps_a_wheel_that_another_pins(to, tmp_path):
     to.check_indexes()
 
 
-@pytest.mark.on("folder", "anaconda")
+@pytest.mark.parametrize("to", ["folder", "anaconda"], indirect=True)
 def test_pruning_one_label_leaves_the_file_under_another(to, tmp_path):
     files = nightlies(tmp_path, [1, 2, 3])
     to("upload", "--label", "nightly", *files)
@@ -130,7 +130,7 @@ def test_prune_needs_a_valid_rule(to_folder, tmp_path, rule):
     assert len(to_folder.files()) == 2
 
 
-@pytest.mark.on("folder", "s3", "anaconda")
+@pytest.mark.parametrize("to", ["folder", "s3", "anaconda"], indirect=True)
 def test_promote_moves_one_version_of_both_kinds(to, tmp_path):
     moved = [conda_package(tmp_path, version="1.10"), wheel(tmp_path, version="1.10+cu126")]
     stays = conda_package(tmp_path, version="1.9")
@@ -151,3 +151,20 @@ def test_promote_never_overwrites(to_folder, tmp_path):
     before = to_folder.files()
     assert "already has another" in to_folder("promote", "--from-label", "rc", "demo", status=1).stderr
     assert to_folder.files() == before
+
+
+def test_promoting_to_a_link_to_the_same_label_loses_nothing(to_folder, tmp_path):
+    file = conda_package(tmp_path)
+    to_folder("upload", "--label", "rc", file)
+    (to_folder.path / "label/latest").symlink_to("rc")
+    to_folder("promote", "--from-label", "rc", "--to-label", "latest", "demo", status=1)
+    assert to_folder.names("rc") == [file.name]
+
+
+def test_pruning_makes_room_for_a_file_that_a_full_quota_kept_from_coming_back(to_anaconda, tmp_path):
+    old = conda_package(tmp_path / "old", "app", text=b"old")
+    to_anaconda("upload", old, *nightlies(tmp_path, [1, 2], text=os.urandom(10_000)))
+    to_anaconda.site.quota = 15_000
+    assert "kept as" in to_anaconda("upload", "--force", conda_package(tmp_path, "app"), status=1).stderr
+    to_anaconda("prune", "--keep", "1")
+    assert to_anaconda.files()["main", old.name] == old.read_bytes()

@@ -9,8 +9,8 @@ from made_packages import conda_package, sha256, wheel
 
 pytest_plugins = ["channel_servers", "destinations"]
 
-everywhere = pytest.mark.on("folder", "s3", "anaconda", "quetz", "pypi")
-with_labels = pytest.mark.on("folder", "s3", "anaconda")
+everywhere = pytest.mark.parametrize("to", ["folder", "s3", "anaconda", "quetz", "pypi"], indirect=True)
+with_labels = pytest.mark.parametrize("to", ["folder", "s3", "anaconda"], indirect=True)
 
 
 def outcomes(results):
@@ -30,7 +30,7 @@ def test_the_same_bytes_succeed_and_other_bytes_are_refused_or_skipped(to, tmp_p
     assert [(file["file_name"], file["sha256"]) for file in to.json("list")] == [(old.name, sha256(old.read_bytes()))]
 
 
-@pytest.mark.on("folder", "s3", "anaconda", "quetz")
+@pytest.mark.parametrize("to", ["folder", "s3", "anaconda", "quetz"], indirect=True)
 def test_force_replaces_and_a_dry_run_only_says_so(to, tmp_path):
     old, new = to.make(tmp_path / "old", text=b"old"), to.make(tmp_path / "new")
     to("upload", old)
@@ -162,7 +162,7 @@ def test_a_package_goes_up_before_its_dependents_which_wait_if_it_fails(to_anaco
     assert [name for name, _, _ in to_anaconda.site.files] == ["apart", "base", "lib", "app"]
 
 
-@pytest.mark.on("folder", "s3")
+@pytest.mark.parametrize("to", ["folder", "s3"], indirect=True)
 def test_sixteen_racing_uploads_are_all_listed(to, publisher, tmp_path):
     publisher.env["AWS_ENDPOINT_URL"] = getattr(to, "server", "")
     files = [(wheel if number % 4 == 0 else conda_package)(tmp_path, f"racer{number}") for number in range(16)]

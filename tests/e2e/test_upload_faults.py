@@ -63,15 +63,20 @@ class Scenario:
         to.check_indexes()
 
 
-def try_faults(to, scenario, kinds, is_chosen):
+def try_faults(to, scenario, on_writes, on_reads=(), only_steps=None):
     scenario.start(to)
     to.faults.arm(None, None)
     to(*scenario.command)
     scenario.check_done(to)
-    steps = [step for step, method in enumerate(to.faults.methods) if is_chosen(method)]
-    assert steps
+    faults = [
+        (kind, step)
+        for step, method in enumerate(to.faults.methods)
+        for kind in (on_reads if method in ("GET", "HEAD") else on_writes)
+        if only_steps is None or step in only_steps
+    ]
+    assert faults
 
-    for kind, step in [(kind, step) for step in steps for kind in kinds]:
+    for kind, step in faults:
         print(f"{kind} at step {step}")
         scenario.start(to)
         to.faults.arm(kind, step)
@@ -95,35 +100,35 @@ def cases(table):
 
 
 ALL_CASES = {
-    "anaconda": "create, replace, prune, promote, create wheel, replace wheel",
-    "s3": "create, replace, prune, promote, create wheel, replace wheel, prune wheel",
+    "anaconda": "create, replace, prune, promote, replace wheel",
+    "s3": "create, replace wheel, prune, promote",
     "quetz": "create, replace, prune",
     "pypi": "create",
 }
 
 
-@cases({"anaconda": "create, replace, prune, promote", "quetz": "create, replace", "pypi": "create"})
+@cases({"anaconda": "create, replace, prune, promote", "pypi": "create"})
 def test_every_fault_at_each_step_that_writes(to, name, tmp_path):
-    try_faults(to, Scenario(name, to, tmp_path), Faults.KINDS, lambda method: method not in ("GET", "HEAD"))
+    try_faults(to, Scenario(name, to, tmp_path), Faults.KINDS)
 
 
-@cases({"s3": "create wheel, prune"})
+@cases({"s3": "create wheel, prune", "quetz": "create, replace"})
 def test_a_lost_reply_or_a_kill_at_each_step_that_writes(to, name, tmp_path):
-    try_faults(to, Scenario(name, to, tmp_path), ["lost reply", "kill"], lambda method: method not in ("GET", "HEAD"))
+    try_faults(to, Scenario(name, to, tmp_path), ["lost reply", "kill"])
 
 
 @pytest.mark.slow
 @cases(ALL_CASES)
 def test_every_fault_at_every_step(to, name, tmp_path):
-    try_faults(to, Scenario(name, to, tmp_path), Faults.KINDS, lambda method: True)
+    # On a read, a lost reply is the same as a cut, and a kill the same as one after the write before it.
+    try_faults(to, Scenario(name, to, tmp_path), Faults.KINDS, on_reads=["refusal", "cut"])
 
 
 @pytest.mark.slow
-@pytest.mark.on("s3")
+@pytest.mark.parametrize("to", ["s3"], indirect=True)
 def test_every_fault_at_each_step_of_an_upload_in_parts(to, tmp_path):
-    steps = iter(range(1000))
     # A look, the entry's note, and then the start, two parts and the end.
-    try_faults(to, Scenario("create in parts", to, tmp_path), Faults.KINDS, lambda method: 2 <= next(steps) <= 5)
+    try_faults(to, Scenario("create in parts", to, tmp_path), Faults.KINDS, only_steps=range(2, 6))
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,8 @@ TEST_CASE("a line break cannot start another header") {
   Reporter reporter;
   Client client(quick, reporter);
   const Request request{.url = "http://127.0.0.1:9", .credentials = {.headers = {{"Authorization", "secret\r\nX: y"}}}};
-  CHECK_THAT(message_of([&] { client.send(request); }), ContainsSubstring("line break") && !ContainsSubstring("secret"));
+  CHECK_THAT(message_of([&] { client.send(request); }),
+             ContainsSubstring("line break") && !ContainsSubstring("secret"));
 }
 
 TEST_CASE("a file URL is downloaded whole over what was there") {

@@ -5,6 +5,7 @@
 #include "../refusal.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 
 namespace pkgbuild::channel {
@@ -67,6 +68,8 @@ class FolderStore : public Store {
   Objects list(const std::string& folder, Depth depth) override {
     Objects objects;
     if (fs::is_directory(root_ / folder)) list_into(objects, root_ / folder, "", depth);
+    std::erase_if(objects,
+                  [&](const auto& object) { return object.first.ends_with('/') && is_alias(folder + object.first); });
     return objects;
   }
 
@@ -126,6 +129,12 @@ class FolderStore : public Store {
   void remove_package(const std::string& key) override { fs::remove(root_ / key); }
 
  private:
+  /// A link such as label/latest. Its files would pass for second copies, and moving one would delete the only one.
+  [[nodiscard]] bool is_alias(const std::string& folder) const {
+    const fs::path path = (root_ / folder).parent_path();
+    return fs::is_symlink(path) && is_inside(fs::canonical(path), fs::canonical(root_));
+  }
+
   fs::path root_;
 };
 

@@ -39,16 +39,15 @@ Json release_body(Json attributes, const std::string& version) {
 
 /// The site only shows these; installers go by `attrs`.
 Json conda_dependency(const std::string& dependency) {
-  const Strings parts = words(dependency);
+  const std::size_t space = dependency.find(' ');
   Json specs = Json::Array{};
-  if (parts.size() > 1) {
-    std::string version = parts[1].ends_with('*') ? parts[1].substr(0, parts[1].size() - 1) : parts[1];
+  if (space != std::string::npos) {
+    std::string version = dependency.substr(space + 1);
+    if (version.ends_with('*')) version.pop_back();
     const std::string operation = version.substr(0, version.find_first_not_of("=<>"));
-    version.erase(0, operation.size());
-    specs.push_back(parts.size() > 2 ? Strings{"==", version + "+" + parts[2]}
-                                     : Strings{operation.empty() ? "==" : operation, version});
+    specs.push_back(Strings{operation.empty() ? "==" : operation, version.substr(operation.size())});
   }
-  return Json::Object{{"name", parts.empty() ? "" : parts[0]}, {"specs", specs}};
+  return Json::Object{{"name", dependency.substr(0, space)}, {"specs", specs}};
 }
 
 Json conda_attributes(const Package& package, bool has_prefix) {
