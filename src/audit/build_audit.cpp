@@ -31,7 +31,9 @@ Claims build_claims(const BuildSubject& subject) {
 
 BuildVerdict audit_build(const BuildSubject& subject, Reporter& reporter) {
   validate_waivers(subject.waivers);
-  const Catalog catalog({});
+  std::vector<variant::Toolchain> toolchains = variant::list_toolchains({});
+  if (subject.target) toolchains.push_back(subject.target->toolchain);
+  const Catalog catalog(std::move(toolchains));
   BuildFolders folders(subject, catalog);
   const Claims claims = build_claims(subject);
   const Inventory inventory = take_inventory(subject.root, Depth::thorough);

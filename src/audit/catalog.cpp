@@ -30,8 +30,8 @@ bool matches_any(const Strings& patterns, std::string_view text) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return wildcard_match(pattern, text); });
 }
 
-Catalog::Catalog(const std::vector<fs::path>& config_folders)
-    : toolchains_(variant::list_toolchains(config_folders)),
+Catalog::Catalog(std::vector<variant::Toolchain> toolchains)
+    : toolchains_(std::move(toolchains)),
       gpus_(yaml::load(data_folder() / "share/audit/gpus.yaml")),
       libraries_(yaml::load(data_folder() / "share/audit/libraries.yaml")) {
   for (const auto& [release, driver] : gpus_["drivers"].text_map()) {

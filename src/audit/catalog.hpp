@@ -14,7 +14,7 @@ bool matches_any(const Strings& patterns, std::string_view text);
 /// What the configs and share/audit know about GPUs, drivers and libraries.
 class Catalog {
  public:
-  explicit Catalog(const std::vector<fs::path>& config_folders);
+  explicit Catalog(std::vector<variant::Toolchain> toolchains);
 
   [[nodiscard]] Strings gpu_architectures() const;
   [[nodiscard]] Strings gpu_names(std::string_view architecture) const;

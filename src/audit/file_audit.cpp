@@ -30,7 +30,7 @@ Inventory single_file(const fs::path& file) {
 
 Report audit_file(const fs::path& file, const FileOptions& options) {
   validate_waivers(options.waivers);
-  const Catalog catalog(options.config_folders);
+  const Catalog catalog(variant::list_toolchains(options.config_folders));
   const std::optional<Machine> machine = asked_machine(options, catalog);
   if (!fs::exists(file)) throw InputError({.file = file}, "no such file");
 

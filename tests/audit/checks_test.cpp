@@ -8,7 +8,7 @@ namespace {
 using testing::ContainsSubstring;
 
 Report report_for(const Claims& claims, const Strings& needed) {
-  static const Catalog catalog({});
+  static const Catalog catalog(variant::list_toolchains({}));
   const Inventory inventory{
       .paths = {"lib/libk.so"},
       .binaries = {{.path = "lib/libk.so", .file = "/proc/self/exe", .loadable = true, .needed = needed}}};
@@ -75,6 +75,18 @@ TEST_CASE("the driver and allowed libraries are accepted and reported") {
   CHECK(report.findings.empty());
   CHECK(report.system_libraries == Strings{"libcuda.so.1", "libvendor.so.3"});
   CHECK(failed_checks(claims, {"librocblas.so.4"}) == "needed-library");
+}
+
+TEST_CASE("glibc's own libraries are not held to the declared glibc") {
+  const Catalog catalog({});
+  const Inventory inventory{
+      .binaries = {
+          {.path = "libc.so.6", .file = "/proc/self/exe", .loadable = true, .soname = "libc.so.6", .glibc = "2.35"},
+          {.path = "libk.so", .file = "/proc/self/exe", .loadable = true, .glibc = "2.35"}}};
+  const Report report =
+      examine({.claims = conda_claims({"__glibc >=2.34"}), .inventory = inventory, .catalog = catalog});
+  REQUIRE(report.findings.size() == 1);
+  CHECK(report.findings[0].file == "libk.so");
 }
 
 TEST_CASE("an extension of PyTorch must pin it") {

@@ -8,7 +8,7 @@ namespace {
 using testing::ContainsSubstring;
 
 const Catalog& catalog() {
-  static const Catalog loaded({});
+  static const Catalog loaded(variant::list_toolchains({}));
   return loaded;
 }
 

@@ -8,7 +8,8 @@ void check_glibc(const Subject& subject, Report& report) {
   const std::string& declared = subject.claims.glibc;
   std::string newest;
   for (const Binary& binary : subject.inventory.binaries) {
-    if (!binary.loadable || binary.glibc.empty()) continue;
+    // In a sysroot, glibc's own libraries need each other.
+    if (!binary.loadable || binary.glibc.empty() || subject.catalog.library_is_in("glibc", binary.soname)) continue;
     if (newest.empty() || spec::compare_versions(binary.glibc, newest) > 0) newest = binary.glibc;
     if (declared.empty() || spec::compare_versions(binary.glibc, declared) <= 0) continue;
     report.findings.push_back({.file = binary.path,
