@@ -11,7 +11,7 @@ namespace {
 
 using Kind = DeviceImage::Kind;
 
-constexpr std::string_view magic = "\x50\xed\x55\xba";
+constexpr std::string_view fatbin_magic = "\x50\xed\x55\xba";
 constexpr std::uint64_t container_header_size = 16;
 constexpr std::uint64_t shortest_entry_header = 48;
 
@@ -104,7 +104,7 @@ int first_toolkit_with_ptx(int version) {
 }  // namespace
 
 bool is_fatbin(std::string_view bytes) {
-  return bytes.starts_with(magic);
+  return bytes.starts_with(fatbin_magic);
 }
 
 Container read_fatbin(const Bytes& start) {

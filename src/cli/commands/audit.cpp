@@ -119,9 +119,10 @@ class Audit : public Command {
   audit::FileOptions options_;
 };
 
-const bool registered = register_command<Audit>({.name = "audit",
-                                                 .summary = "Report the device code and faults of a package or library",
-                                                 .example = "pkgbuild audit libsaxpy.so --gpu H100 --driver 12.4"});
+const bool audit_registered =
+    register_command<Audit>({.name = "audit",
+                             .summary = "Report the device code and faults of a package or library",
+                             .example = "pkgbuild audit libsaxpy.so --gpu H100 --driver 12.4"});
 
 }  // namespace
 }  // namespace pkgbuild::cli

@@ -69,7 +69,7 @@ class ImageBuild : public Command {
   Strings settings_;
 };
 
-const bool registered = register_command<ImageBuild>(
+const bool image_build_registered = register_command<ImageBuild>(
     {.name = "image build", .summary = "Build a config's Docker image", .example = "pkgbuild image build --cuda 11.8"});
 
 }  // namespace

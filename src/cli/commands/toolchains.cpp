@@ -44,7 +44,7 @@ class Toolchains : public Command {
   }
 };
 
-const bool registered = register_command<Toolchains>(
+const bool toolchains_registered = register_command<Toolchains>(
     {.name = "toolchains", .summary = "List the CUDA, ROCm and CPU configs", .example = "pkgbuild toolchains --json"});
 
 }  // namespace
