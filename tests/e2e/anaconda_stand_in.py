@@ -21,7 +21,6 @@ class Anaconda:
     def __init__(self):
         self.storage_url = None
         self.lock = threading.Lock()
-        self.numbers = itertools.count()
         self.packages, self.releases, self.files, self.staged, self.blobs = {}, {}, {}, {}, {}
         self.quota = None
 
@@ -104,21 +103,21 @@ class Anaconda:
             return NOT_FOUND
         if (name, version, basename) in self.files:
             return CONFLICT
-        number = str(next(self.numbers))
-        self.staged[number] = body
-        return 200, {"post_url": self.storage_url, "form_data": {"key": number, "policy": "p"}, "dist_id": number}
+        ticket = body["sha256"]
+        self.staged[ticket] = body
+        return 200, {"post_url": self.storage_url, "form_data": {"key": ticket, "policy": "p"}, "dist_id": ticket}
 
     def post_commit(self, name, version, basename, body):
-        number = body["dist_id"]
+        ticket = body["dist_id"]
         if (name, version, basename) in self.files:
             return CONFLICT
-        if (name, version) not in self.releases or number not in self.blobs:
+        if (name, version) not in self.releases or ticket not in self.blobs:
             return NOT_FOUND
-        data, staged = self.blobs[number], self.staged[number]
+        data, staged = self.blobs[ticket], self.staged[ticket]
         if self.quota is not None and sum(record["size"] for record in self.records()) + len(data) > self.quota:
             return 402, {"error": "Storage requirements exceeded"}
         self.files[name, version, basename] = {key: value for key, value in staged.items() if key != "channels"} | {
-            "id": number,
+            "id": ticket,
             "basename": basename,
             "version": version,
             "labels": list(staged["channels"]),

@@ -21,7 +21,7 @@ def client(to, *arguments):
 
 
 def take_changes(to):
-    """The requests that changed something since the last call, to the API and to the storage."""
+    """The requests that changed something since the last call, to the API and to the storage, sorted."""
     headers = ["Authorization", "Content-Type", "Accept", "x-binstar-api-version"]
     api = [
         (request.method, request.target, [request.headers[name] for name in headers], json.loads(request.body or "0"))
@@ -31,7 +31,7 @@ def take_changes(to):
     storage = [(request.headers["Authorization"], request.form()) for request in to.storage.requests if request.body]
     to.api.requests.clear()
     to.storage.requests.clear()
-    return api, storage
+    return sorted(api, key=lambda request: request[:2]), sorted(storage)
 
 
 def test_anaconda_client_and_pkgbuild_send_the_same_requests(to_anaconda, publisher, tmp_path):
@@ -47,7 +47,7 @@ def test_anaconda_client_and_pkgbuild_send_the_same_requests(to_anaconda, publis
     theirs, their_files = take_changes(to_anaconda), to_anaconda.files()
 
     to_anaconda.renew()
-    publisher(*line, "--jobs", "1", *files)
+    publisher(*line, *files)
     ours = take_changes(to_anaconda)
     assert len(theirs[0]) == 12
     for our_request, their_request in zip(ours[0] + ours[1], theirs[0] + theirs[1]):
@@ -132,7 +132,7 @@ def test_a_commit_whose_reply_is_lost_is_confirmed_by_checksum_on_a_new_connecti
 def test_bytes_that_the_server_damaged_are_a_failure(to_anaconda, tmp_path):
     def damage(request):
         reply = to_anaconda.site.storage(request)
-        to_anaconda.site.blobs["0"] += b"!"
+        to_anaconda.site.blobs[dict(request.form())["key"].decode()] += b"!"
         return reply
 
     to_anaconda.storage.answer = damage

@@ -25,7 +25,7 @@ class Index : public Command {
   std::string folder_;
 };
 
-const bool registered = register_command<Index>(
+const bool index_registered = register_command<Index>(
     {.name = "index", .summary = "Write a folder's conda and wheel indexes", .example = "pkgbuild index dist"});
 
 }  // namespace

@@ -30,7 +30,7 @@ class List : public Command {
   std::string label_;
 };
 
-const bool registered = register_command<List>(
+const bool list_registered = register_command<List>(
     {.name = "list", .summary = "List the files of a destination", .example = "pkgbuild list --to ./channel saxpy"});
 
 }  // namespace

@@ -35,7 +35,7 @@ class Promote : public Command {
   channel::PromoteOptions options_;
 };
 
-const bool registered =
+const bool promote_registered =
     register_command<Promote>({.name = "promote",
                                .summary = "Move published files from one label to another",
                                .example = "pkgbuild promote --to ./channel --from-label rc --to-label main saxpy/1.0"});

@@ -59,9 +59,9 @@ class Prune : public Command {
   bool dry_run_ = false;
 };
 
-const bool registered = register_command<Prune>({.name = "prune",
-                                                 .summary = "Remove old development builds from a destination",
-                                                 .example = "pkgbuild prune --to ./channel --keep 7 --dry-run"});
+const bool prune_registered = register_command<Prune>({.name = "prune",
+                                                       .summary = "Remove old development builds from a destination",
+                                                       .example = "pkgbuild prune --to ./channel --keep 7 --dry-run"});
 
 }  // namespace
 }  // namespace pkgbuild::cli

@@ -6,19 +6,17 @@
 namespace pkgbuild::cli {
 namespace {
 
-using channel::Outcome;
-
-std::string_view planned_step(Outcome outcome) {
+std::string_view planned_step(channel::Outcome outcome) {
   switch (outcome) {
-    case Outcome::uploaded:
+    case channel::Outcome::uploaded:
       return "would upload";
-    case Outcome::replaced:
+    case channel::Outcome::replaced:
       return "would replace";
-    case Outcome::labelled:
+    case channel::Outcome::labelled:
       return "would label";
-    case Outcome::skipped:
+    case channel::Outcome::skipped:
       return "would skip";
-    case Outcome::failed:
+    case channel::Outcome::failed:
       return "would refuse";
     default:
       return to_string(outcome);
@@ -49,7 +47,8 @@ class Upload : public Command {
 
     Strings problems;
     for (const channel::Upload& upload : uploads) {
-      if (upload.outcome == Outcome::failed) problems.push_back(upload.record.file_name + ": " + upload.problem);
+      if (upload.outcome == channel::Outcome::failed)
+        problems.push_back(upload.record.file_name + ": " + upload.problem);
     }
     if (!problems.empty()) throw Failure(join(problems, "\n"));
     return 0;
@@ -92,7 +91,7 @@ class Upload : public Command {
       array.push_back(std::move(item));
       if (context.json) continue;
       const std::string note =
-          upload.outcome == Outcome::held_back
+          upload.outcome == channel::Outcome::held_back
               ? upload.problem
               : fmt::format("{}, {}, label {}", human_size(upload.record.size), destination, join(labels, " and "));
       context.print(fmt::format("{} {} ({})", dry_run_ ? planned_step(upload.outcome) : to_string(upload.outcome),
@@ -112,9 +111,10 @@ class Upload : public Command {
   std::optional<std::int64_t> jobs_;
 };
 
-const bool registered = register_command<Upload>({.name = "upload",
-                                                  .summary = "Publish conda packages and wheels",
-                                                  .example = "pkgbuild upload --to ./channel dist/linux-64/*.tar.bz2"});
+const bool upload_registered =
+    register_command<Upload>({.name = "upload",
+                              .summary = "Publish conda packages and wheels",
+                              .example = "pkgbuild upload --to ./channel dist/linux-64/*.tar.bz2"});
 
 }  // namespace
 }  // namespace pkgbuild::cli
