@@ -4,7 +4,8 @@
 
 Each FOLDER is a recipe, or holds recipes. conda-build builds a meta.yaml and rattler-build a recipe.yaml; both must
 be on PATH. Their results stay in DIR, so a second run costs only pkgbuild's builds. A recipe that its own tool does
-not build is not counted. The exit status is 1 if fewer than --target percent of the others agree.
+not build is not counted. The order of requirements, runs of spaces in them, and the timestamp do not matter.
+The exit status is 1 if fewer than --target percent of the others agree.
 """
 
 from __future__ import annotations
@@ -52,7 +53,7 @@ def title(recipe: Path) -> str:
 
 
 def run(command: list[str], log: Path, seconds: int, environment: dict[str, str]) -> bool:
-    with log.open("wb") as output:
+    with log.open("ab") as output:
         child = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
@@ -65,6 +66,7 @@ def run(command: list[str], log: Path, seconds: int, environment: dict[str, str]
         try:
             return child.wait(seconds) == 0
         except subprocess.TimeoutExpired:
+            output.write(f"\nstopped at the time limit of {seconds} s\n".encode())
             return False
         finally:
             if child.poll() is None:
@@ -118,7 +120,7 @@ def read_package(file: Path) -> Package:
         modes = {entry["_path"]: entry.get("file_mode") for entry in load("info/paths.json")["paths"]}
     del index["timestamp"]
     for key in ("depends", "constrains"):
-        index[key] = sorted(index.get(key, []))
+        index[key] = sorted(" ".join(spec.split()) for spec in index.get(key, []))
     files = {
         name: f"link to {member.linkname}" if member.issym() else f"prefix: {modes.get(name)}"
         for name, member in members.items()

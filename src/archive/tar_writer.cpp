@@ -12,7 +12,7 @@
 namespace pkgbuild::archive {
 namespace {
 
-constexpr int block_size = 256 << 10;
+constexpr int tar_block_size = 256 << 10;
 
 struct stat status_of(const fs::path& path) {
   struct stat status{};
@@ -25,7 +25,7 @@ class TarWriter {
  public:
   TarWriter(const Sink& sink, UnixTime timestamp) : sink_(&sink), timestamp_(timestamp) {
     archive_write_set_format_gnutar(handle_.get());
-    archive_write_set_bytes_per_block(handle_.get(), block_size);
+    archive_write_set_bytes_per_block(handle_.get(), tar_block_size);
     archive_write_set_bytes_in_last_block(handle_.get(), 512);
     check(archive_write_open(handle_.get(), this, nullptr, push, nullptr));
   }
@@ -86,7 +86,7 @@ class TarWriter {
   const Sink* sink_;
   UnixTime timestamp_;
   std::exception_ptr sink_error_;
-  std::string buffer_ = std::string(block_size, '\0');
+  std::string buffer_ = std::string(tar_block_size, '\0');
   std::unique_ptr<::archive, int (*)(::archive*)> handle_{archive_write_new(), archive_write_free};
 };
 

@@ -34,10 +34,12 @@ void copy_without_credentials(const fs::path& from, const fs::path& to, bool is_
 }
 
 /// Where a file of the recipe's folder goes below info/recipe, so that the package's own tool finds it.
-fs::path place_of(const recipe::Job& job, const fs::path& path) {
+fs::path place_of(const InfoRequest& request, const fs::path& path) {
+  const recipe::Job& job = request.job;
   const bool is_recipe = path == job.recipe_file.filename();
   if (job.format == recipe::Format::recipe_yaml) return is_recipe ? "recipe.yaml" : path;
-  if (job.shared || job.outputs.size() > 1) return "parent" / (is_recipe ? "meta.yaml" : path);
+  const bool is_subpackage = !job.shared_name.empty() && job.shared_name != request.output.name;
+  if (is_subpackage) return "parent" / (is_recipe ? "meta.yaml" : path);
   return is_recipe ? "meta.yaml.template" : path;
 }
 
@@ -49,11 +51,11 @@ void copy_recipe(const InfoRequest& request, const fs::path& info) {
   // A Python project's folder is its source, not a recipe.
   if (job.format != recipe::Format::python_project) {
     for (const std::string& path : recipe_files(request)) {
-      copy_without_credentials(job.recipe_file.parent_path() / path, folder / place_of(job, path),
+      copy_without_credentials(job.recipe_file.parent_path() / path, folder / place_of(request, path),
                                path.ends_with(".yaml") || path.ends_with(".yml"));
     }
     // Again, since it may be hidden or ignored, and another file may have taken its place.
-    copy_without_credentials(job.recipe_file, folder / place_of(job, job.recipe_file.filename()), true);
+    copy_without_credentials(job.recipe_file, folder / place_of(request, job.recipe_file.filename()), true);
   }
   for (const auto& [name, contents] : request.metadata.recipe_files) write_file(folder / name, redact(contents));
 }

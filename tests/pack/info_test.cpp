@@ -123,6 +123,11 @@ TEST_CASE_METHOD(InfoFixture, "the recipe's copy has its files, and no earlier r
   CHECK(list_files(info / "recipe") ==
         Strings{".gitignore", "build.sh", "meta.yaml", "meta.yaml.template", "secret.key"});
 
+  job.shared_name = "demo-split";
+  write();
+  CHECK(list_files(info / "recipe") ==
+        Strings{"meta.yaml", "parent/.gitignore", "parent/build.sh", "parent/meta.yaml", "parent/secret.key"});
+
   metadata.recipe_files = {};
   use_recipe_yaml();
   write();

@@ -67,9 +67,9 @@ class Pack : public Command {
   std::optional<std::int64_t> threads_;
 };
 
-const bool registered = register_command<Pack>({.name = "pack",
-                                                .summary = "Packs an unpacked conda package or wheel",
-                                                .example = "pkgbuild pack unpacked/ -o saxpy-1.0-0.conda"});
+const bool pack_registered = register_command<Pack>({.name = "pack",
+                                                     .summary = "Packs an unpacked conda package or wheel",
+                                                     .example = "pkgbuild pack unpacked/ -o saxpy-1.0-0.conda"});
 
 }  // namespace
 }  // namespace pkgbuild::cli
