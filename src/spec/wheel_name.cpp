@@ -8,7 +8,7 @@
 namespace pkgbuild::spec {
 namespace {
 
-constexpr std::string_view separators = "-_.";
+constexpr std::string_view name_separators = "-_.";
 constexpr std::string_view extension = ".whl";
 
 bool is_digit(char character) {
@@ -17,21 +17,21 @@ bool is_digit(char character) {
 
 bool is_name_character(char character) {
   return is_digit(character) || (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-         separators.contains(character);
+         name_separators.contains(character);
 }
 
 }  // namespace
 
 bool is_project_name(std::string_view name) {
-  return !name.empty() && trim(name, separators) == name && std::ranges::all_of(name, is_name_character);
+  return !name.empty() && trim(name, name_separators) == name && std::ranges::all_of(name, is_name_character);
 }
 
 std::string normalize_project_name(std::string_view name) {
-  return join(words(lower(name), separators), "-");
+  return join(words(lower(name), name_separators), "-");
 }
 
 std::string escape_project_name(std::string_view name) {
-  return join(words(lower(name), separators), "_");
+  return join(words(lower(name), name_separators), "_");
 }
 
 std::string required_project(std::string_view requirement) {
