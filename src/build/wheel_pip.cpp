@@ -167,8 +167,8 @@ void Pip::run(const std::string& title, const Strings& arguments, const fs::path
                 .variables = {{"PIP_CACHE_DIR", downloads.seen_as},
                               {"PIP_DISABLE_PIP_VERSION_CHECK", "1"},
                               {"PIP_NO_INPUT", "1"},
-// On the target's mount, so that pip moves what it unpacked instead of copying it.
-{"TMPDIR", work.seen_as},
+                              // On the target's mount, so that pip moves what it unpacked instead of copying it.
+                              {"TMPDIR", work.seen_as},
                               {"PIP_PROGRESS_BAR", "off"},
                               {"PIP_ROOT_USER_ACTION", "ignore"},
                               {"PYTHONNOUSERSITE", "1"}},

@@ -85,8 +85,10 @@ TEST_CASE("a version that is written somewhere is found without running anything
 
 TEST_CASE("the back end settles a dynamic version and conditional requirements, but not an overridden version") {
   const StringMap files = {
-      {"pyproject.toml", named + R"(dependencies = ["NumPy[x] (>=1.2, <3)", "nvidia-cublas", "a; os_name=='posix'"])"}};
-  const Json facts = Json::Object{{"version", "3.0+g1"}, {"requires", Strings{"numpy>=1.2,<3", "a"}}, {"torch", "2.4.1+cu121"}};
+      {"pyproject.toml",
+       named + R"x(dependencies = ["NumPy[x] (>=1.2, <3)", "nvidia-cublas", "a; os_name=='posix'"])x"}};
+  const Json facts =
+      Json::Object{{"version", "3.0+g1"}, {"requires", Strings{"numpy>=1.2,<3", "a"}}, {"torch", "2.4.1+cu121"}};
   const Output output = only_output(files);
   CHECK(output.version == python::dynamic_version);
   CHECK(specs(output.run) == Strings{"python", "numpy >=1.2,<3"});

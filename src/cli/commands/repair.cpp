@@ -116,7 +116,7 @@ class Repair : public Command {
   WheelFlags flags_;
 };
 
-const bool registered =
+const bool repair_registered =
     register_command<Repair>({.name = "repair",
                               .summary = "Bundles a wheel's libraries, tags it for manylinux and audits it",
                               .example = "pkgbuild repair --cuda 12.6 dist/*-linux_x86_64.whl"});
