@@ -72,12 +72,22 @@ void apply_pip(build::WheelOptions& wheel, const Node& map, const fs::path& fold
   wheel.pre = map["pre"].boolean_or(wheel.pre);
 }
 
+/// It names the folder of the check's files.
+std::string read_check_name(const Node& node) {
+  const std::string& name = node.text();
+  const auto is_unfit = [](unsigned char letter) { return letter < ' ' || letter == '/'; };
+  if (name.empty() || name.size() > 200 || name.starts_with('.') || std::ranges::any_of(name, is_unfit)) {
+    throw InputError(node.where(), fmt::format("'{}' cannot be a name", name), "it must be fit to name a folder");
+  }
+  return name;
+}
+
 /// A check replaces an earlier one of the same name.
 void apply_checks(std::vector<build::Check>& checks, const Node& list) {
   Strings names;
   for (const Node& item : list.items()) {
     yaml::reject_unknown_keys(item, {"name", "run", "requirements", "gpu"});
-    const std::string name = read_name(item.required("name"));
+    const std::string name = read_check_name(item.required("name"));
     if (contains(names, name)) throw InputError(item.where(), fmt::format("a second check is named '{}'", name));
     names.push_back(name);
     for (const Node& requirement : item["requirements"].items()) {

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from cluster import wait_until
-from harness import index_of, members, write_files
+from harness import CACHE, index_of, members, write_files
 from nightly_project import Project, by_id, commit, git, recipe
 
 NIGHTLY = {"nightly": {"name": "{name}-nightly"}}
@@ -96,6 +96,10 @@ def test_path_filters_skip_a_cell_when_only_other_files_changed(project, flavour
         project.commit({change: str(statuses)})
         statuses += by_id(project.run()).values()
     assert statuses == ["built", "unchanged", "built", "built"]
+
+    project.write_plan(paths=["*.txt", "dta.txt"], **flavours)
+    (warning,) = project.pkgbuild("nightly", project.plan, "--dry-run").stderr.splitlines()
+    assert "no source file matches" in warning and "dta.txt" in warning
 
 
 def test_a_new_release_of_a_dependency_builds_the_cell_again(project):
@@ -220,12 +224,12 @@ def test_a_passing_network_fault_is_tried_again(project):
 
 
 def test_checks_run_against_the_installed_package_and_keep_their_files(project):
-    checks = [{"name": "copy", "run": 'cp "$PREFIX/share/lib.txt" "seen é.txt"'}]
+    checks = [{"name": "copié", "run": 'cp "$PREFIX/share/lib.txt" "seen é.txt"'}]
     failing = {"colour": "blue", "checks": [{"name": "bench", "run": "echo 9 > seconds; exit 1"}]}
     project.write_plan(matrix=COLOURS, checks=checks, include=[failing])
     report = project.run(status=1)
     assert by_id(report) == {"lib-colourred": "built", "lib-colourblue": "failed"}
-    assert (project.output / "latest/cells/lib-colourred/checks/copy/seen é.txt").read_text() == "one"
+    assert (project.output / "latest/cells/lib-colourred/checks/copié/seen é.txt").read_text() == "one"
     assert "checks/bench/seconds" in by_id(report, "check_files")["lib-colourblue"]
     assert len(project.published()) == 1
 
@@ -233,6 +237,49 @@ def test_checks_run_against_the_installed_package_and_keep_their_files(project):
 def test_an_axis_that_a_recipe_ignores_builds_it_once(project):
     project.write_plan(matrix={"colour": ["red"], "python": ["3.11", "3.12"]})
     assert by_id(project.run()) == {"lib-colourred-py3.11": "built", "lib-colourred-py3.12": "skipped"}
+
+
+def test_toolkits_that_would_share_a_file_name_are_refused(project):
+    project.commit({"lib/meta.yaml": "package: {name: lib, version: '1'}\nbuild: {string: same}\n"})
+    project.write_plan(matrix={"cuda": ["12.6", "cpu"]})
+    assert "different packages named linux-64/lib-1-same" in project.pkgbuild("nightly", project.plan, status=2).stderr
+
+
+def test_every_git_source_of_a_recipe_yaml_stays_at_the_commit_of_the_start(project, tmp_path):
+    for name in ("first", "second"):
+        commit(tmp_path / name, {"data.txt": name})
+    sources = [{"git": (tmp_path / name).as_uri(), "target_directory": name} for name in ("first", "second")]
+    build = {"script": "cat first/data.txt second/data.txt > $PREFIX/both"}
+    text = json.dumps({"package": {"name": "both", "version": "2.0"}, "source": sources, "build": build})
+    project.commit({"both/recipe.yaml": text})
+    project.write_plan(recipes=["both"], matrix={}, flavours=NIGHTLY)
+    project.run("--step", "start")
+    for name in ("first", "second"):
+        commit(tmp_path / name, {"data.txt": "later"})
+    project.run("--step", "build")
+    package = project.package_of(project.run("--step", "publish"), "both-nightly")
+    assert members(package)["both"] == b"firstsecond" and package.name.startswith("both-nightly-2.0.1.dev")
+
+
+def test_a_python_project_gets_the_nightly_name_and_version_without_an_edit(project):
+    project.pkgbuild.env["PKGBUILD_CACHE_DIR"] = str(CACHE)
+    pyproject = """
+        [build-system]
+        requires = ["setuptools"]
+        build-backend = "setuptools.build_meta"
+        [project]
+        name = "tiny"
+        version = "0.1"
+    """
+    project.commit({"tiny/pyproject.toml": pyproject, "tiny/tiny.py": "VALUE = 1\n"})
+    project.git("tag", "v2.0")
+    plan = {"recipes": ["tiny"], "matrix": {"python": "3.12"}, "runner": "auto", "override_channels": False}
+    project.write_plan(**plan, env={}, test=False, flavours=NIGHTLY)
+    project.run("--stamp", "2026-03-01T06:10:00Z")
+    (wheel,) = project.channel.rglob("*.whl")
+    metadata = members(wheel)["tiny_nightly-2.0.1.dev20260301061000.dist-info/METADATA"]
+    assert b"Version: 2.0.1.dev20260301061000" in metadata
+    assert set(by_id(project.run()).values()) == {"unchanged"}
 
 
 def test_a_broken_recipe_or_a_missing_tag_fails_only_its_own_cells(project):

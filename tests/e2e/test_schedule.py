@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from cluster import Machine, wait_until
-from harness import PEERS, PROGRAM, run
+from harness import PEERS, PROGRAM, run, write_files
 from nightly_project import Project, recipe
 
 import yaml
@@ -64,6 +64,21 @@ def test_the_units_pass_systemd_analyze_and_mean_utc(project, tmp_path):
         "systemd-analyze", "calendar", "--base-time=2026-03-01 00:00 UTC", *calendars, env={"TZ": "UTC-9"}
     ).stdout
     assert "Fri 2026-03-13 06:10:00 UTC" in times and "Mon 2026-03-02 06:10:00 UTC" in times
+
+
+def test_units_are_installed_once_and_removed(project, tmp_path):
+    systemctl = write_files(tmp_path, {"bin/systemctl": f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n'}) / "bin/systemctl"
+    systemctl.chmod(0o755)
+    env = {"PATH": str(systemctl.parent), "XDG_CONFIG_HOME": str(tmp_path / "config")}
+
+    def changes(action):
+        return project.pkgbuild.json("schedule", project.plan, "--with", "systemd", action, env=env)["changed"]
+
+    assert [changes("--install"), changes("--install")] == [True, False]
+    (timer,) = tmp_path.glob("config/systemd/user/*.timer")
+    assert [changes("--remove"), changes("--remove")] == [True, False]
+    assert not list(timer.parent.iterdir())
+    assert {f"--user {verb} --now {timer.name}" for verb in ("enable", "disable")} <= set((tmp_path / "calls").read_text().splitlines())
 
 
 def test_the_workflow_passes_actionlint_and_is_installed_and_removed(project):

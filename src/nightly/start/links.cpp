@@ -7,6 +7,21 @@ namespace {
 
 using Indexes = std::vector<std::size_t>;
 
+[[noreturn]] void throw_clash(const Cell& first, const Cell& second, std::string_view file, const fs::path& plan_file) {
+  throw InputError({.file = plan_file}, fmt::format("{} and {} would make different packages named {}", first.id, second.id, file),
+                   "put what differs, or the hash, into the build string; or exclude one of them");
+}
+
+void refuse_clashes(const std::vector<Surveyed>& cells, const fs::path& plan_file) {
+  std::map<std::pair<std::string, std::string>, const Surveyed*> makers;
+  for (const Surveyed& surveyed : cells) {
+    for (const auto& [file, variant] : surveyed.files) {
+      const Surveyed& first = *makers.try_emplace({surveyed.cell->flavour.name, file}, &surveyed).first->second;
+      if (first.files.at(file) != variant) throw_clash(*first.cell, *surveyed.cell, file, plan_file);
+    }
+  }
+}
+
 /// For each cell, the one that builds its files: itself, unless its recipe ignores the axis that they differ in.
 Indexes skip_repeats(std::vector<Surveyed>& cells, const fs::path& plan_file) {
   Indexes builders;
@@ -18,12 +33,7 @@ Indexes skip_repeats(std::vector<Surveyed>& cells, const fs::path& plan_file) {
     builders.push_back(surveyed.files.empty() ? own : first_by_files.emplace(key, own).first->second);
     if (builders.back() == own) continue;
     const Cell& first = *cells[builders.back()].cell;
-    if (first.settings.inputs != cell.settings.inputs) {
-      throw InputError(
-          {.file = plan_file},
-          fmt::format("{} and {} have different settings, but their packages have one file name", first.id, cell.id),
-          "make the recipe use the axis that they differ in, or exclude one of them");
-    }
+    if (first.settings.inputs != cell.settings.inputs) throw_clash(first, cell, surveyed.files.begin()->first, plan_file);
     surveyed.planned.skipped = fmt::format("its packages are those of {}", first.id);
   }
   return builders;
@@ -95,6 +105,7 @@ class Sorter {
 }  // namespace
 
 std::vector<PlannedCell> link_cells(std::vector<Surveyed> cells, const fs::path& plan_file) {
+  refuse_clashes(cells, plan_file);
   const Indexes builders = skip_repeats(cells, plan_file);
   std::vector<Indexes> needs = direct_needs(cells, builders);
   for (std::size_t index = 0; index < cells.size(); ++index) {

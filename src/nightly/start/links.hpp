@@ -13,8 +13,8 @@ struct Surveyed {
   PlannedCell planned;
   /// The names of the packages that it needs, in its flavour.
   std::set<std::string> required;
-  /// Tells its packages' files from those of the recipe's other cells; empty if it has none.
-  std::string files;
+  /// The toolkit and variant of each of its packages, by file name.
+  StringMap files;
 };
 
 /// Skips each cell that would only repeat another's files, finds what each needs, and puts it after that.

@@ -35,17 +35,28 @@ const Strings& Repositories::tags(const std::string& url, std::int64_t retries) 
   return tags_.at(url);
 }
 
+/// A misspelt pattern would keep its cells from ever being built again.
+const std::string& Repositories::digest_once(const std::string& source, const Strings& patterns,
+                                             const std::function<std::string(const Strings&)>& digest_of) {
+  const std::string key = fmt::format("{} {}", source, patterns);
+  if (digests_.contains(key)) return digests_.at(key);
+  const std::string of_nothing = patterns.empty() ? "" : digest_of({".git/nothing"});
+  for (const std::string& pattern : patterns) {
+    if (digest_of({pattern}) == of_nothing) reporter_.warning({}, fmt::format("paths: no source file matches '{}'", pattern));
+  }
+  return digests_[key] = digest_of(patterns);
+}
+
 const std::string& Repositories::tree_digest(const source::Commit& commit, const Strings& patterns) {
-  const std::string key = fmt::format("{} {}", commit.hash, patterns);
-  if (!digests_.contains(key)) digests_[key] = source::tree_digest(commit, patterns);
-  return digests_.at(key);
+  return digest_once(commit.hash, patterns, [&](const Strings& wanted) { return source::tree_digest(commit, wanted); });
 }
 
 const std::string& Repositories::folder_digest(source::PathSource folder, const Strings& patterns) {
-  if (!patterns.empty()) folder.include = patterns;
-  const std::string key = fmt::format("{} {} {} {}", folder.path, folder.include, folder.exclude, folder.use_gitignore);
-  if (!digests_.contains(key)) digests_[key] = source::fetch({{.origin = folder}}, options_, reporter_).fingerprint;
-  return digests_.at(key);
+  const std::string source = fmt::format("{} {} {} {}", folder.path, folder.include, folder.exclude, folder.use_gitignore);
+  return digest_once(source, patterns, [&](const Strings& wanted) {
+    if (!wanted.empty()) folder.include = wanted;
+    return source::fetch({{.origin = folder}}, options_, reporter_).fingerprint;
+  });
 }
 
 StringMap Repositories::commits() const {

@@ -22,6 +22,8 @@ class Repositories {
 
  private:
   void ask(const std::string& url, std::int64_t retries, const std::function<void()>& question);
+  const std::string& digest_once(const std::string& source, const Strings& patterns,
+                                 const std::function<std::string(const Strings&)>& digest_of);
 
   source::FetchOptions options_;
   Reporter& reporter_;

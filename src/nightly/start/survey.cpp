@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "../requirements.hpp"
 #include "../values.hpp"
@@ -7,6 +8,7 @@
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/nightly/start.hpp"
 #include "pkgbuild/nightly/versions.hpp"
+#include "rendered.hpp"
 #include "repositories.hpp"
 
 namespace pkgbuild::nightly {
@@ -55,22 +57,23 @@ class Surveyor {
     }
   }
 
-  Surveyed survey(const Cell& cell) {
+  Surveyed survey(const Cell& cell, Rendered& rendered) {
     Surveyed surveyed{.cell = &cell, .planned = {.id = cell.id}};
-    try {
-      std::vector<recipe::Job> jobs =
-          recipe::render(cell.recipe.path, workspace_.render_options_for(cell), workspace_.reporter);
-      if (jobs.empty()) {
-        surveyed.planned.skipped = "the recipe skips this variant";
-        return surveyed;
+    PlannedCell& planned = surveyed.planned;
+    if (!rendered.error.empty()) {
+      planned.error = rendered.error;
+      // Its dependents must be held back, though its recipe cannot say what it makes.
+      planned.names = earlier_names_[cell.id];
+    } else if (rendered.jobs.empty()) {
+      planned.skipped = "the recipe skips this variant";
+    } else {
+      try {
+        for (recipe::Job& job : rendered.jobs) describe_job(job, surveyed);
+        fix_sources(cell, rendered.jobs, planned);
+      } catch (const std::runtime_error& error) {
+        planned.error = describe(error);
+        surveyed.files.clear();
       }
-      for (recipe::Job& job : jobs) describe_job(job, surveyed);
-      fix_sources(cell, jobs, surveyed.planned);
-    } catch (const std::runtime_error& error) {
-      surveyed.planned.error = describe(error);
-      surveyed.files.clear();
-      // Its dependents must be held back, even if this recipe cannot say what it makes.
-      if (surveyed.planned.names.empty()) surveyed.planned.names = earlier_names_[cell.id];
     }
     return surveyed;
   }
@@ -91,8 +94,8 @@ class Surveyor {
     for (const recipe::Output& output : job.outputs) {
       const std::string name = package_name(cell.flavour, output.name);
       if (!contains(planned.names, name)) planned.names.push_back(name);
-      surveyed.files +=
-          fmt::format("{}/{}-{}-{} {} ", output.subdir, name, output.version, output.build_string, output.variant);
+      surveyed.files[fmt::format("{}/{}-{}-{}", output.subdir, name, output.version, output.build_string)] =
+          fmt::format("{} {} {} {}", cell.recipe.name, value_or(cell.axes, "toolkit"), value_or(cell.axes, "arch"), output.variant);
       planned.has_gpu_tests |= cell.settings.test && std::ranges::any_of(output.tests, &recipe::Test::needs_gpu);
     }
     planned.has_gpu_tests &= !cell.target || cell.target->toolchain.backend != variant::Backend::cpu;
@@ -199,7 +202,8 @@ Start survey(const Workspace& workspace, const Request& request) {
   const UnixTime stamp = choose_stamp(workspace.store, request);
   Surveyor surveyor(workspace, request, stamp);
   std::vector<Surveyed> surveyed;
-  for (const Cell& cell : workspace.plan.cells) surveyed.push_back(surveyor.survey(cell));
+  const auto rendered = render_cells(workspace);
+  for (const auto& [cell, jobs] : std::views::zip(workspace.plan.cells, rendered)) surveyed.push_back(surveyor.survey(cell, *jobs));
 
   std::vector<PlannedCell> cells = with_needs(link_cells(std::move(surveyed), workspace.plan.file), picked);
   return {.id = format_time(stamp, id_format),
