@@ -163,7 +163,7 @@ class Nightly final : public Command {
   bool no_publish_ = false;
 };
 
-const bool registered =
+const bool nightly_registered =
     register_command<Nightly>({.name = "nightly",
                                .summary = "Build what changed in a plan's matrix, publish it and report",
                                .example = "pkgbuild nightly nightly.yaml --dry-run"});

@@ -34,7 +34,7 @@ class NightlyCell final : public Command {
   bool on_gpu_ = false;
 };
 
-const bool registered = register_command<NightlyCell>({.name = std::string(nightly::attempt_command)});
+const bool nightly_cell_registered = register_command<NightlyCell>({.name = std::string(nightly::attempt_command)});
 
 }  // namespace
 }  // namespace pkgbuild::cli

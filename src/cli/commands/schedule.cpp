@@ -138,7 +138,7 @@ class Schedule final : public Command {
   bool remove_ = false;
 };
 
-const bool registered =
+const bool schedule_registered =
     register_command<Schedule>({.name = "schedule",
                                 .summary = "Print or install a plan's crontab entry, timer or workflow",
                                 .example = "pkgbuild schedule nightly.yaml --install"});
