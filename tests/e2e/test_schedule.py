@@ -67,7 +67,9 @@ def test_the_units_pass_systemd_analyze_and_mean_utc(project, tmp_path):
 
 
 def test_units_are_installed_once_and_removed(project, tmp_path):
-    systemctl = write_files(tmp_path, {"bin/systemctl": f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n'}) / "bin/systemctl"
+    systemctl = (
+        write_files(tmp_path, {"bin/systemctl": f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\n'}) / "bin/systemctl"
+    )
     systemctl.chmod(0o755)
     env = {"PATH": str(systemctl.parent), "XDG_CONFIG_HOME": str(tmp_path / "config")}
 
@@ -78,7 +80,9 @@ def test_units_are_installed_once_and_removed(project, tmp_path):
     (timer,) = tmp_path.glob("config/systemd/user/*.timer")
     assert [changes("--remove"), changes("--remove")] == [True, False]
     assert not list(timer.parent.iterdir())
-    assert {f"--user {verb} --now {timer.name}" for verb in ("enable", "disable")} <= set((tmp_path / "calls").read_text().splitlines())
+    assert {f"--user {verb} --now {timer.name}" for verb in ("enable", "disable")} <= set(
+        (tmp_path / "calls").read_text().splitlines()
+    )
 
 
 def test_the_workflow_passes_actionlint_and_is_installed_and_removed(project):

@@ -8,7 +8,8 @@ namespace {
 using Indexes = std::vector<std::size_t>;
 
 [[noreturn]] void throw_clash(const Cell& first, const Cell& second, std::string_view file, const fs::path& plan_file) {
-  throw InputError({.file = plan_file}, fmt::format("{} and {} would make different packages named {}", first.id, second.id, file),
+  throw InputError({.file = plan_file},
+                   fmt::format("{} and {} would make different packages named {}", first.id, second.id, file),
                    "put what differs, or the hash, into the build string; or exclude one of them");
 }
 
@@ -33,7 +34,8 @@ Indexes skip_repeats(std::vector<Surveyed>& cells, const fs::path& plan_file) {
     builders.push_back(surveyed.files.empty() ? own : first_by_files.emplace(key, own).first->second);
     if (builders.back() == own) continue;
     const Cell& first = *cells[builders.back()].cell;
-    if (first.settings.inputs != cell.settings.inputs) throw_clash(first, cell, surveyed.files.begin()->first, plan_file);
+    if (first.settings.inputs != cell.settings.inputs)
+      throw_clash(first, cell, surveyed.files.begin()->first, plan_file);
     surveyed.planned.skipped = fmt::format("its packages are those of {}", first.id);
   }
   return builders;

@@ -11,7 +11,8 @@ namespace {
 Rendered render_cell(const Workspace& workspace, const Cell& cell, std::mutex& solver) {
   try {
     recipe::RenderOptions options = workspace.render_options_for(cell);
-    options.run_python = [&solver, run_python = options.run_python](const std::string& program, const fs::path& folder) {
+    options.run_python = [&solver, run_python = options.run_python](const std::string& program,
+                                                                    const fs::path& folder) {
       const std::scoped_lock lock(solver);
       return run_python(program, folder);
     };

@@ -42,7 +42,8 @@ const std::string& Repositories::digest_once(const std::string& source, const St
   if (digests_.contains(key)) return digests_.at(key);
   const std::string of_nothing = patterns.empty() ? "" : digest_of({".git/nothing"});
   for (const std::string& pattern : patterns) {
-    if (digest_of({pattern}) == of_nothing) reporter_.warning({}, fmt::format("paths: no source file matches '{}'", pattern));
+    if (digest_of({pattern}) == of_nothing)
+      reporter_.warning({}, fmt::format("paths: no source file matches '{}'", pattern));
   }
   return digests_[key] = digest_of(patterns);
 }
@@ -52,7 +53,8 @@ const std::string& Repositories::tree_digest(const source::Commit& commit, const
 }
 
 const std::string& Repositories::folder_digest(source::PathSource folder, const Strings& patterns) {
-  const std::string source = fmt::format("{} {} {} {}", folder.path, folder.include, folder.exclude, folder.use_gitignore);
+  const std::string source =
+      fmt::format("{} {} {} {}", folder.path, folder.include, folder.exclude, folder.use_gitignore);
   return digest_once(source, patterns, [&](const Strings& wanted) {
     if (!wanted.empty()) folder.include = wanted;
     return source::fetch({{.origin = folder}}, options_, reporter_).fingerprint;

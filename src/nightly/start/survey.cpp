@@ -95,7 +95,8 @@ class Surveyor {
       const std::string name = package_name(cell.flavour, output.name);
       if (!contains(planned.names, name)) planned.names.push_back(name);
       surveyed.files[fmt::format("{}/{}-{}-{}", output.subdir, name, output.version, output.build_string)] =
-          fmt::format("{} {} {} {}", cell.recipe.name, value_or(cell.axes, "toolkit"), value_or(cell.axes, "arch"), output.variant);
+          fmt::format("{} {} {} {}", cell.recipe.name, value_or(cell.axes, "toolkit"), value_or(cell.axes, "arch"),
+                      output.variant);
       planned.has_gpu_tests |= cell.settings.test && std::ranges::any_of(output.tests, &recipe::Test::needs_gpu);
     }
     planned.has_gpu_tests &= !cell.target || cell.target->toolchain.backend != variant::Backend::cpu;
@@ -203,7 +204,8 @@ Start survey(const Workspace& workspace, const Request& request) {
   Surveyor surveyor(workspace, request, stamp);
   std::vector<Surveyed> surveyed;
   const auto rendered = render_cells(workspace);
-  for (const auto& [cell, jobs] : std::views::zip(workspace.plan.cells, rendered)) surveyed.push_back(surveyor.survey(cell, *jobs));
+  for (const auto& [cell, jobs] : std::views::zip(workspace.plan.cells, rendered))
+    surveyed.push_back(surveyor.survey(cell, *jobs));
 
   std::vector<PlannedCell> cells = with_needs(link_cells(std::move(surveyed), workspace.plan.file), picked);
   return {.id = format_time(stamp, id_format),
