@@ -87,6 +87,17 @@ def test_the_driver_stub_is_refused(build):
     assert "lib/libcuda.so.1: wanted NVIDIA's driver left to the user's system" in output
 
 
+def test_a_need_for_the_driver_is_accepted_and_its_tests_get_the_stub(pkgbuild, build):
+    script = """
+        mkdir -p $PREFIX/bin
+        echo 'int cuInit(int); int main() { return cuInit(0) < 0; }' | $CC -x c - $LDFLAGS -lcuda -o $PREFIX/bin/k
+    """
+    build(script, "--waive", "device-code", status=0, more="test: {commands: [k]}")
+    package = next(pkgbuild.folder.glob("dist/*/k-1-*.tar.bz2"))
+    assert pkgbuild.json("audit", package)["system_libraries"] == ["libcuda.so.1"]
+    assert "the toolkit's stub as libcuda.so.1" in pkgbuild("test", package).stderr
+
+
 def test_a_library_that_nothing_provides_is_refused(build):
     script = """
         echo 'int gone() { return 1; }' | $CC -shared -x c - -o libgone.so
