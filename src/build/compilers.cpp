@@ -117,7 +117,7 @@ void wrap_compilers(const Place& prefix) {
 void use_compiler_cache(Workshop& workshop, const Prefix& host, const Prefix& tools, Launch& launch) {
   const runner::System system = workshop.runner().system();
   const bool has_image_toolkit = !system.image.empty() && !workshop.toolkit().home.empty();
-  if (!has_image_toolkit && (tools.records.empty() || tools.folder == host.folder)) return;
+  if (!has_image_toolkit && tools.records.empty()) return;
   if (has_image_toolkit) wrap_image_compiler(workshop, launch);
   if (!host.python_version().empty()) link_python_headers(workshop, host, launch);
   launch.preamble += steady_flags;

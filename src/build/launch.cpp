@@ -38,6 +38,7 @@ std::string setup_script(const Launch& launch) {
     text += fmt::format("export {0}=\"$PKGBUILD_FINAL_{0}\"; unset PKGBUILD_FINAL_{0}\n", name);
   }
   text += launch.preamble + "\n";
+  if (!launch.interactive) text += fmt::format("echo {}\n", shell_quote(Log::activated));
   const std::string& folder = launch.script.folder;
   if (folder.empty()) return text;
   const std::string_view prefix = "$PREFIX";

@@ -70,6 +70,10 @@ void Log::hide(const std::string& secret) {
 void Log::begin_script(std::string_view title) {
   detail(fmt::format("== {}", title));
   progress(title, 0, 0);
+  forget_lines();
+}
+
+void Log::forget_lines() {
   line_count_ = 0;
   first_errors_.clear();
   last_lines_.clear();
@@ -92,6 +96,7 @@ void Log::script_line(std::string_view line) {
       R"((?i)(?<![\w-])error\b *[:\[(#]|^CMake Error|undefined reference|^FAILED:|nvcc fatal)");
   const std::string text = record("", line);
   user_.detail(text);
+  if (text == activated) return forget_lines();
   if (trim(text).empty()) return;
   user_.progress(trim(text), 0, 0);
 

@@ -25,6 +25,9 @@ class Log final : public Reporter {
   /// From now on the text is replaced with stars.
   void hide(const std::string& secret);
 
+  /// A script prints this line once its environments are activated. What came before matters only if it never does.
+  static constexpr std::string_view activated = "== activated";
+
   /// Starts the output of a script, which then comes in pieces of any size.
   void begin_script(std::string_view title);
   void script_output(std::string_view bytes);
@@ -44,6 +47,7 @@ class Log final : public Reporter {
   /// Returns the message as it may be shown.
   std::string record(std::string_view label, std::string_view message);
   void script_line(std::string_view line);
+  void forget_lines();
 
   Reporter& user_;
   fs::path path_;

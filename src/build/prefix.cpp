@@ -64,9 +64,9 @@ std::string Prefix::site_packages() const {
                                        : python->site_packages;
 }
 
-void Workshop::add_packages(const Prefix& prefix, const env::Records& records, Use use) {
+void Workshop::add_packages(const Prefix& prefix, const env::Records& records, bool has_tools) {
   repository_.install(records, prefix.folder, prefix.seen_as, prefix.access == Access::read_write);
-  if (use == Use::tools) wrap_compilers(prefix);
+  if (has_tools) wrap_compilers(prefix);
   const std::string script = finishing_script(prefix, records);
   if (script.empty()) return;
   run({.title = "the packages' link scripts",
@@ -77,10 +77,12 @@ void Workshop::add_packages(const Prefix& prefix, const env::Records& records, U
 }
 
 Prefix Workshop::install(env::Records records, Use use) {
+  const bool is_host = use == Use::host || use == Use::host_with_tools;
+  const bool has_tools = use == Use::tools || use == Use::host_with_tools;
   const std::string name = use == Use::test ? "test_env" : "build_env";
-  Prefix prefix{new_place(use == Use::host ? "host_env" : name)};
-  if (use == Use::host) prefix.seen_as = padded(prefix.seen_as.parent_path());
-  if (use == Use::host && !runner_.isolated()) prefix.folder = prefix.seen_as = padded(prefix.folder);
+  Prefix prefix{new_place(is_host ? "host_env" : name)};
+  if (is_host) prefix.seen_as = padded(prefix.seen_as.parent_path());
+  if (is_host && !runner_.isolated()) prefix.folder = prefix.seen_as = padded(prefix.folder);
   // Without overlays only a full copy keeps a script's writes out of the cache.
   prefix.access = runner_.has_overlays() ? Access::guarded : Access::read_write;
 
@@ -92,17 +94,18 @@ Prefix Workshop::install(env::Records records, Use use) {
   }
   prefix.records = std::move(records);
   if (!runner_.isolated() || remote.empty()) {
-    add_packages(prefix, prefix.records, use);
+    add_packages(prefix, prefix.records, has_tools);
     return prefix;
   }
 
   cache::Key key("prefix 1");
   key.add("path", prefix.seen_as.string()).add("system", runner_.system().image_digest);
-  if (use == Use::tools) key.add("compiler wrapper", wrapper_digest());
+  if (has_tools) key.add("compiler wrapper", wrapper_digest());
   for (const spec::Record& record : remote) key.add(record.name, Strings{record.stem(), record.sha256, record.md5});
   auto entry =
       std::make_shared<cache::Entry>(cache::Store(options().cache, "prefixes").obtain(key, [&](const fs::path& folder) {
-        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote, use);
+        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote,
+                     has_tools);
       }));
   if (use == Use::tools && local.empty() && runner_.has_overlays()) {
     prefix.folder = entry->folder;
@@ -112,7 +115,7 @@ Prefix Workshop::install(env::Records records, Use use) {
   }
   log_.progress("laying out an environment", 0, 0);
   copy_tree(entry->folder, prefix.folder, {.hard_links = runner_.has_overlays()});
-  add_packages(prefix, local, use);
+  add_packages(prefix, local, has_tools);
   return prefix;
 }
 

@@ -46,7 +46,8 @@ ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::So
   for (const auto& [role, packages] : {std::pair{"build", &solution.build}, {"host", &solution.host}}) {
     for (const auto& solved : *packages) workshop.log().detail(fmt::format("{}: {}", role, solved.record.stem()));
   }
-  ReadyStep ready{.host = workshop.install(records_of(solution.host), Workshop::Use::host)};
+  const auto host_use = step.merge_build_host ? Workshop::Use::host_with_tools : Workshop::Use::host;
+  ReadyStep ready{.host = workshop.install(records_of(solution.host), host_use)};
   ready.tools = step.merge_build_host ? ready.host : workshop.install(records_of(solution.build), Workshop::Use::tools);
 
   const Place recipe = workshop.place(job.recipe_file.parent_path(), "recipe", Access::read_only);

@@ -94,6 +94,8 @@ class Workshop {
     tools,
     /// $PREFIX, padded to 255 characters.
     host,
+    /// $PREFIX that is $BUILD_PREFIX as well.
+    host_with_tools,
     test,
   };
   /// Installs the packages, runs their link scripts and compiles their bytecode, or reuses a prefix where that is done.
@@ -107,7 +109,7 @@ class Workshop {
  private:
   [[nodiscard]] StringMap virtual_packages() const;
   /// Installs `records` into the prefix, and does what is left to do in the runner.
-  void add_packages(const Prefix& prefix, const env::Records& records, Use use);
+  void add_packages(const Prefix& prefix, const env::Records& records, bool has_tools);
 
   Services& services_;
   Purpose purpose_;

@@ -11,7 +11,7 @@ def kernel_recipe(folder, sm_90_value):
         "meta.yaml": "package: {name: kernel, version: 1}\nsource: {path: src}",
         "build.sh": """
             $CUDA_HOME/bin/nvcc $NVCC_GENCODE -c kernel.cu -o kernel.o
-            mkdir $PREFIX/lib
+            mkdir -p $PREFIX/lib
             $AR rcD $PREFIX/lib/libkernel.a kernel.o
         """,
         "src/hopper.h": f"#define VALUE {sm_90_value}\n",
