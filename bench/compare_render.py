@@ -28,7 +28,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 SECTIONS = ("build", "host", "run", "run_constrained")
 # rattler-build stores only the keys that one package used. The recipe's other outputs often need these.
-SIBLING_KEYS = {"c_stdlib": "sysroot", "c_stdlib_version": "'2.17'", "python_min": "'3.10'"}
+SIBLING_KEYS = {"c_stdlib": "sysroot", "c_stdlib_version": "'2.17'", "python": "'3.12'", "python_min": "'3.10'"}
 Output = dict[str, Any]
 
 
@@ -260,7 +260,7 @@ def main() -> int:
             if "outputs" in answer or case.info:
                 compared += 1
                 agreed += not found
-            if found:
+            if found or not ("outputs" in answer or case.info):
                 print(case.title, *found, *([f"(peer: {answer['error']})"] if "error" in answer else []), sep="\n  ")
 
     print(f"{agreed} of {compared} cases agree; a peer rendered {with_peer}, and {len(times) - compared} had no answer")

@@ -62,7 +62,11 @@ class Lexer {
     advance(size);
   }
 
-  void skip_whitespace() { advance(rest_.find_first_not_of(whitespace)); }
+  /// A no-break space, as pasted from a web page, counts as white space in Python too.
+  void skip_whitespace() {
+    advance(rest_.find_first_not_of(whitespace));
+    while (rest_.starts_with("\u00A0")) advance(rest_.find_first_not_of(whitespace, 2));
+  }
 
   [[nodiscard]] bool is_at(std::size_t index, std::string_view choices) const {
     return index < rest_.size() && choices.contains(rest_[index]);

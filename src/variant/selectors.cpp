@@ -25,6 +25,15 @@ Value conversion(const std::string& filter) {
   });
 }
 
+constexpr std::string_view no_break_space = "\u00A0";
+
+/// Text pasted from a web page has no-break spaces where YAML needs plain ones. Those within a value stay.
+std::string with_plain_spaces(const std::string& line) {
+  static const Regex structure(fmt::format(R"(^(?:[ -]|{0})*(?:[\w.-]+:(?: |{0})+)?)", no_break_space));
+  const std::size_t end = structure.search(line)->end;
+  return replace_all(line.substr(0, end), no_break_space, " ") + line.substr(end);
+}
+
 struct Candidate {
   std::string content;
   std::string selector;
@@ -144,6 +153,7 @@ Selection select_lines(std::string_view text, const std::function<Location(int l
   for (std::string& line : lines(text)) {
     ++number;
     line.erase(line.find_last_not_of(" \t") + 1);
+    if (line.contains(no_break_space)) line = with_plain_spaces(line);
     if (trim(line).starts_with('#')) line.clear();
     if (const auto candidate = find_selector(line)) {
       Location where = locate(number);

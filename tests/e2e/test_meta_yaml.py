@@ -1,6 +1,7 @@
 """meta.yaml through the real program: beside conda-build, with real git, and in real builds."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -15,7 +16,6 @@ SPLIT = {
           version: 2.10.1
         build:
           number: 1
-          skip: true  # [py < 310]
         requirements:
           build:
             - {{ compiler('cxx') }}
@@ -33,6 +33,8 @@ SPLIT = {
               run:
                 - __linux  # [linux]
           - name: {{ name }}
+            build:
+              skip: true  # [py < 310]
             requirements:
               host:
                 - python
@@ -43,8 +45,14 @@ SPLIT = {
                 - {{ pin_subpackage('libkit2') }}
         """,
     "conda_build_config.yaml": """
-        python: [3.9, 3.10, 3.12]  # (not a selector)
-        numpy: [1.22, 1.22, 1.26]  # (nor this)
+        python:
+          - 3.9
+          - 3.10
+          - 3.12
+        numpy:
+          - 1.22
+          - 1.22
+          - 1.26
         mpi:
           - nompi
           - mpich  # [unix]
@@ -76,6 +84,19 @@ def test_files_as_windows_saves_them_give_the_same_result(pkgbuild, tmp_path, en
     for file in clean.iterdir():
         (saved / file.name).write_bytes(file.read_text().rstrip().replace("\n", " \r\n").encode(encoding))
     assert pkgbuild.json("render", saved) == pkgbuild.json("render", clean)
+
+
+def test_no_break_spaces_from_a_web_page_are_spaces(pkgbuild, tmp_path):
+    clean = write_files(tmp_path / "clean", SPLIT)
+    texts = {file.name: file.read_text() for file in clean.iterdir()}
+    pasted = {name: re.sub(r"(?m)(?<=:) |(?<=\{\{) |^ ", "\xa0", text) for name, text in texts.items()}
+    assert pkgbuild.json("render", write_files(tmp_path / "pasted", pasted)) == pkgbuild.json("render", clean)
+
+
+def test_bad_yaml_is_reported_although_it_hides_the_package_variables(pkgbuild, tmp_path):
+    recipe = "package: {name: a, version: 1}\nbuild:\n  string: x{{ PKG_BUILDNUM }}\nabout:\n  home: a: b\n"
+    write_files(tmp_path, {"r/meta.yaml": recipe})
+    assert "meta.yaml:5" in pkgbuild("render", "r", status=2).stderr
 
 
 def test_later_variant_sources_win(pkgbuild, tmp_path):

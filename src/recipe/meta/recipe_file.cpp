@@ -180,17 +180,22 @@ RecipeFile::Learnt RecipeFile::learn(const Document& document) {
 Document RecipeFile::evaluate(const variant::Variant& variant, const StringMap& package) {
   const Pass pass(*this, variant);
   Learnt learnt{.files = &files_for("", {})};
-  bool is_strict = !pass.may_refer_to_itself();
+  std::optional<InputError> strict_fault;
+  try {
+    if (!pass.may_refer_to_itself()) return pass.run(learnt, false);
+  } catch (const InputError& fault) {
+    strict_fault = fault;
+  }
   for (int count = 0; count < max_passes; ++count) {
     try {
-      Document document = pass.run(learnt, !is_strict);
-      if (is_strict) return document;
+      Document document = pass.run(learnt, true);
       if (count > 0 && is_on(document.root["build"]["skip"])) return document;
-      Learnt next = learn(document);
+      const Learnt next = learn(document);
       if (std::exchange(learnt, next) == next) break;
-    } catch (const InputError&) {
-      // The last pass meets the fault again, or the undefined name that caused it.
-      if (!std::exchange(is_strict, false)) break;
+    } catch (const InputError& fault) {
+      // An undefined name on the same line is the cause, and says more than the YAML that it spoils.
+      if (strict_fault && strict_fault->where().line == fault.where().line) throw InputError(*strict_fault);
+      throw;
     }
   }
   for (const auto& [name, value] : package) learnt.variables[name] = value;
