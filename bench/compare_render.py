@@ -53,7 +53,7 @@ class Case:
         text = self.variant_file.read_text() if self.variant_file else ""
         named = re.search(r"target_platform\W+(\w+-\w+)", text)
         # A noarch package does not say where it was built.
-        return named[1] if named else "osx-arm64" if "macosx_deployment_target" in text else "linux-64"
+        return named[1] if named else "osx-arm64" if "macosx_deployment_target" in text.lower() else "linux-64"
 
     @property
     def key(self) -> str:

@@ -8,7 +8,6 @@
 namespace pkgbuild::jinja {
 namespace {
 
-using Kind = Statement::Kind;
 using ScopePointer = std::shared_ptr<Scope>;
 
 ScopePointer inside(const ScopePointer& parent) {
@@ -53,6 +52,8 @@ class Interpreter {
   }
 
  private:
+  using Kind = Statement::Kind;
+
   void execute(const Block& block, const ScopePointer& scope) {
     for (const Statement& statement : block) evaluator_.at(statement.at, *scope, [&] { execute(statement, scope); });
   }

@@ -4,7 +4,6 @@
 namespace pkgbuild::jinja {
 namespace {
 
-using Kind = Statement::Kind;
 
 class StatementParser {
  public:
@@ -38,6 +37,8 @@ class StatementParser {
   }
 
  private:
+  using Kind = Statement::Kind;
+
   void end_tag() { parser_.expect(Token::Kind::block_end, "`%}`"); }
   std::string name() { return parser_.expect(Token::Kind::name, "a name").text; }
 

@@ -107,8 +107,8 @@ Metadata finalize(const Job& job, const Output& output, const Solution& shared, 
 
   Json hashed = output.hashed;
   if (is_meta) {
-    record.depends = meta::simplified(record.depends);
     hashed = meta::with_virtual_packages(hashed, record.depends);
+    record.depends = meta::simplified(record.depends);
     record.build = meta::build_string(output, hashed, record.depends, [&](std::string_view name) {
       const spec::Record* solved = resolver.solved(name);
       return solved != nullptr ? std::optional(solved->version) : std::nullopt;

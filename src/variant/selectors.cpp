@@ -27,10 +27,10 @@ Value conversion(const std::string& filter) {
 
 constexpr std::string_view no_break_space = "\u00A0";
 
-/// Text pasted from a web page has no-break spaces where YAML needs plain ones. Those within a value stay.
+/// Text pasted from a web page has no-break spaces where YAML needs plain ones. Those in text without Jinja stay.
 std::string with_plain_spaces(const std::string& line) {
   static const Regex structure(fmt::format(R"(^(?:[ -]|{0})*(?:[\w.-]+:(?: |{0})+)?)", no_break_space));
-  const std::size_t end = structure.search(line)->end;
+  const std::size_t end = line.contains("{{") || line.contains("{%") ? line.size() : structure.search(line)->end;
   return replace_all(line.substr(0, end), no_break_space, " ") + line.substr(end);
 }
 

@@ -58,7 +58,8 @@ Json hashed_keys(const variant::Variant& used, const variant::Config& config, bo
 
 Json with_virtual_packages(Json hashed, const Strings& run) {
   for (const std::string& spec : run) {
-    if (spec.starts_with("__")) hashed.set(spec.substr(0, spec.find(' ')), spec);
+    const std::string name = spec.substr(0, spec.find(' '));
+    if (name.starts_with("__") && (spec != name || !hashed.contains(name))) hashed.set(name, spec);
   }
   return hashed;
 }

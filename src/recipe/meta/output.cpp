@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "../requirement_lists.hpp"
 #include "build_string.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "pkgbuild/spec/version.hpp"
@@ -74,18 +73,6 @@ void set_build_string(Output& output, const Package& package, const Usage& usage
       output, output.hashed, run, [&](std::string_view name) { return declared_version(name, package, output.step); });
 }
 
-/// With outputs, the top level's script is the job's shared step. The output of the top level's name gets that
-/// step's files if it has no script or files of its own and needs no sibling, which would have taken them.
-void set_script(Output& output, const Package& package) {
-  const bool has_outputs = !package.document.root["outputs"].items().empty();
-  output.step.script = has_outputs ? output_script(package) : top_level_script(package);
-  const auto is_sibling = [&](const std::string& name) { return package.versions.contains(name); };
-  if (has_outputs && package.sections.is_top_level && !output.step.script && !output.rules.files &&
-      std::ranges::none_of(names_of(output.run), is_sibling)) {
-    output.rules.files = payload::Patterns{.include = {"**"}};
-  }
-}
-
 }  // namespace
 
 std::string version_of(const Sections& sections, const Document& document, const Overrides& overrides) {
@@ -121,7 +108,8 @@ Output read_output(const Package& package, const Usage& usage, const variant::Co
   output.step = read_step(package, usage.names_compiler);
   read_run_requirements(output, package);
   output.run_as_build = pins_as_built(output, config);
-  set_script(output, package);
+  const bool has_outputs = !package.document.root["outputs"].items().empty();
+  output.step.script = has_outputs ? output_script(package) : top_level_script(package);
   output.tests = read_tests(package, output.step);
   read_description(output, package);
   set_build_string(output, package, usage, options);

@@ -49,6 +49,17 @@ Requirements read_section(std::string_view key, const Package& package) {
   return requirements;
 }
 
+/// Stands in for absent run requirements.
+Requirements read_requirements_file(const Package& package) {
+  const fs::path file = package.folder / "requirements.txt";
+  std::vector<yaml::Node> items;
+  for (const std::string& line : lines(fs::exists(file) ? read_text(file) : "")) {
+    const Location where{.file = file.string(), .line = static_cast<int>(items.size()) + 1};
+    items.push_back(yaml::Node::scalar(lower(line.substr(0, line.find('#'))), where));
+  }
+  return read_requirements(yaml::Node::list(std::move(items)), package);
+}
+
 RunExports read_run_exports(const yaml::Node& node, const Package& package) {
   if (!node.is_map()) return {.weak = read_requirements(node, package)};
   yaml::reject_unknown_keys(node, {"weak", "strong", "noarch", "weak_constrains", "strong_constrains"});
@@ -106,6 +117,7 @@ Step read_step(const Package& package, bool names_compiler) {
 void read_run_requirements(Output& output, const Package& package) {
   const yaml::Node& build = package.sections.build;
   output.run = read_section("run", package);
+  if (output.run.empty() && package.sections.is_top_level) output.run = read_requirements_file(package);
   for (Requirement& requirement : output.run) {
     if (!requirement.spec.ends_with(" x.x")) continue;
     requirement.spec = spec::name_of(requirement.spec);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../v1/requirements.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::recipe::meta {
@@ -11,6 +12,12 @@ bool is_exact(const std::string& spec) {
   return words(spec).size() > 2 && spec.find_first_of("<>*") == std::string::npos;
 }
 
+/// "name version build", without a channel, and without `==` before a single version.
+std::string index_form(const std::string& spec) {
+  static const Regex left_out(R"(^\S+::|(?<= )==(?=[^,|]*$))");
+  return left_out.replace(v1::canonical_spec(spec), "");
+}
+
 }  // namespace
 
 std::string with_wildcard(const std::string& spec) {
@@ -18,7 +25,8 @@ std::string with_wildcard(const std::string& spec) {
   return name_and_version.full_match(spec) ? spec + ".*" : spec;
 }
 
-Strings simplified(const Strings& specs) {
+Strings simplified(const Strings& written) {
+  const Strings specs = written | std::views::transform(index_form) | std::ranges::to<Strings>();
   std::set<std::string> kept;
   for (const std::string& spec : specs) {
     const std::string name = spec.substr(0, spec.find(' '));

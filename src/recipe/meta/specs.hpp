@@ -8,7 +8,8 @@ namespace pkgbuild::recipe::meta {
 /// "zlib 1.3" becomes "zlib 1.3.*"; any other form stays.
 std::string with_wildcard(const std::string& spec);
 
-/// Sorted, and without the specs that others imply: a bare name beside a constraint, or a range beside an exact pin.
-Strings simplified(const Strings& specs);
+/// As index.json has them: in one spelling, sorted, and without those that others imply, such as a bare name beside a
+/// constraint or a range beside an exact pin.
+Strings simplified(const Strings& written);
 
 }  // namespace pkgbuild::recipe::meta

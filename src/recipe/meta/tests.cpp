@@ -7,7 +7,7 @@
 namespace pkgbuild::recipe::meta {
 namespace {
 
-struct Language {
+struct TestLanguage {
   std::string_view name;
   std::string_view interpreter;
   /// The package that has the interpreter.
@@ -15,15 +15,15 @@ struct Language {
   /// The line that imports the module "{}".
   std::string_view import;
 };
-constexpr std::array<Language, 4> languages = {{{"python", "python", "python", ""},
+constexpr std::array<TestLanguage, 4> test_languages = {{{"python", "python", "python", ""},
                                                 {"r", "Rscript", "r-base", "library({})\n"},
                                                 {"perl", "perl", "perl", "use {};\n"},
                                                 {"lua", "lua", "lua", "require \"{}\"\n"}}};
 
 /// A module is in the language that its item names, or that the package's name starts with, or else in Python.
-Strings imports_in(const Language& language, const Package& package) {
+Strings imports_in(const TestLanguage& language, const Package& package) {
   std::string_view usual = "python";
-  for (const Language& other : languages) {
+  for (const TestLanguage& other : test_languages) {
     if (package.sections.name.text().starts_with(fmt::format("{}-", other.name))) usual = other.name;
   }
   Strings modules;
@@ -46,7 +46,7 @@ std::vector<Script> script_files(const Package& package) {
   return scripts;
 }
 
-void add_language(Test& test, const Language& language, const Package& package) {
+void add_language(Test& test, const TestLanguage& language, const Package& package) {
   const Strings modules = imports_in(language, package);
   const Location where = package.sections.test.where();
   if (language.import.empty()) {
@@ -75,7 +75,7 @@ std::vector<Test> read_tests(const Package& package, const Step& step) {
   if (Script commands = script_lines(section["commands"], package); !commands.text.empty()) {
     test.scripts.push_back(std::move(commands));
   }
-  for (const Language& language : languages) add_language(test, language, package);
+  for (const TestLanguage& language : test_languages) add_language(test, language, package);
 
   std::vector<Test> tests;
   const bool serves_gpu_tests = package.sections.extra["pkgbuild"].contains("gpu_tests") && !section.entries().empty();

@@ -1,5 +1,7 @@
 #include "variant_files.hpp"
 
+#include <algorithm>
+
 #include "pkgbuild/spec/record.hpp"
 
 namespace pkgbuild::recipe::meta {
@@ -54,10 +56,13 @@ VariantFiles load_variant_files(const fs::path& recipe_folder, const RenderOptio
   const std::vector<fs::path> paths = find_files(recipe_folder, options);
   const std::string assumed(options.target_platform.empty() ? spec::native_subdir() : options.target_platform);
   VariantFiles result = load_for(assumed, paths, options, reporter);
-  // A file may name the platform that the selectors of all files are meant for.
-  const Strings platforms = result.config.axes.at("target_platform").values;
-  const bool is_other = platforms.size() == 1 && platforms.front() != assumed;
-  return is_other ? load_for(platforms.front(), paths, options, reporter) : result;
+  // A `-m` file such as a feedstock's names the platform that the selectors of the recipe's own file are meant for.
+  const variant::Axis named = result.config.axes.at("target_platform");
+  const bool is_given = std::ranges::contains(options.variant_files, fs::path(named.where.file));
+  if (!is_given || named.values.size() > 1 || named.values.front() == assumed) return result;
+  result = load_for(named.values.front(), paths, options, reporter);
+  variant::force(result.config, "target_platform", named.values.front());
+  return result;
 }
 
 }  // namespace pkgbuild::recipe::meta

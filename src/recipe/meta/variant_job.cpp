@@ -11,6 +11,21 @@
 namespace pkgbuild::recipe::meta {
 namespace {
 
+/// conda-build packs the outputs that need no sibling first, by name, and empties the prefix after each. So the output
+/// of the top level's name, if it has no script or files, gets what the shared step installed only if it comes first.
+void give_shared_files(Job& job) {
+  Output* first = nullptr;
+  for (Output& output : job.outputs) {
+    const auto is_needed = [&](const Output& other) {
+      return contains(names_of(output.run), other.name) || contains(names_of(output.step.host), other.name);
+    };
+    if (std::ranges::none_of(job.outputs, is_needed) && (first == nullptr || output.name < first->name)) first = &output;
+  }
+  if (first != nullptr && first->name == job.shared_name && !first->step.script && !first->rules.files) {
+    first->rules.files = payload::Patterns{.include = {"**"}};
+  }
+}
+
 class JobReader {
  public:
   JobReader(const Recipe& recipe, const variant::Variant& variant, const Document& document)
@@ -102,6 +117,7 @@ class JobReader {
     if (!script) return;
     job.shared = read_step(top, usage.names_compiler);
     job.shared->script = std::move(script);
+    give_shared_files(job);
     // The outputs do not exist yet when it runs.
     for (Requirements* list : {&job.shared->build, &job.shared->host}) {
       std::erase_if(*list, [&](const Requirement& each) {

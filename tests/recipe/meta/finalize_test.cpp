@@ -63,6 +63,12 @@ TEST_CASE("pins follow the solved host environment") {
              ContainsSubstring("boost 1.84.0 h0_0") && !ContainsSubstring("PKGBUILD"));
 }
 
+TEST_CASE("dependencies are published in conda-build's spelling") {
+  CHECK(finalized("requirements: {run: [a==1.2, b>=1, c=1.2, 'x::d 1.2*', e ==1 h0, '__cuda >=12', __cuda]}", {}).record.depends ==
+        Strings{"__cuda >=12", "a 1.2", "b >=1", "c 1.2.*", "d 1.2.*", "e 1 h0"});
+  CHECK(finalized("", {}, {{"requirements.txt", "# tools\nSix>=1  # why\n"}}).record.depends == Strings{"six >=1"});
+}
+
 TEST_CASE("an abi3 package is not tied to the Python that built it") {
   const Metadata metadata =
       finalized("build: {python_version_independent: true}\nrequirements: {host: [python], run: [python]}",

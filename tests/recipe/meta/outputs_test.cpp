@@ -79,6 +79,14 @@ TEST_CASE("meta.yaml: the top level is a package if it requires an output") {
         Strings{"demo-a", "demo-b", "demo"});
 }
 
+TEST_CASE("meta.yaml: the output of the top level's name takes the shared files only if it is packed first") {
+  const auto takes_files = [](const std::string& other) {
+    return Recipe(header + "build: {script: make}\noutputs:\n  - name: demo\n  - name: " + other).output().rules.files.has_value();
+  };
+  CHECK(takes_files("zoo"));
+  CHECK_FALSE(takes_files("ant"));
+}
+
 TEST_CASE("meta.yaml: outputs that need each other to build are named") {
   Recipe recipe(header + "outputs:\n  - {name: a, requirements: [b]}\n  - {name: b, requirements: [a]}\n");
   CHECK_THAT(recipe.error(), ContainsSubstring("need each other to build: a, b"));

@@ -192,6 +192,15 @@ TEST_CASE("meta.yaml: compilers follow the target platform and the variant") {
   }
 }
 
+TEST_CASE("meta.yaml: a variant file may name the target platform") {
+  Recipe own(header, {{"conda_build_config.yaml", "target_platform:\n  - win-64  # [linux]\n"}});
+  CHECK(own.output().subdir == "win-64");
+  Recipe given(header + "build:\n  string: {{ tag }}\n",
+               {{"conda_build_config.yaml", "tag: mac  # [osx]\n"}, {"ci.yaml", "target_platform: osx-arm64"}});
+  given.options.variant_files = {given.folder / "ci.yaml"};
+  CHECK(given.output().build_string == "mac");
+}
+
 TEST_CASE("recipes are found below a folder") {
   const TemporaryFolder folder;
   testing::write_files(folder.path(), {{"b/recipe/meta.yaml", ""},
