@@ -266,7 +266,8 @@ def main() -> int:
     print(f"{agreed} of {compared} cases agree; a peer rendered {with_peer}, and {len(times) - compared} had no answer")
     if times:
         wall, cpu, title = max(times, key=lambda each: each[1])
-        print(f"pkgbuild: median {sorted(times)[len(times) // 2][0]:.3f} s; slowest {wall:.3f} s ({cpu:.3f} s CPU, {title})")
+        median = sorted(times)[len(times) // 2][0]
+        print(f"pkgbuild: median {median:.3f} s; slowest {wall:.3f} s ({cpu:.3f} s CPU, {title})")
     for is_meta, seconds in peer_times.items():
         if seconds:
             peer = "conda-build" if is_meta else "rattler-build"

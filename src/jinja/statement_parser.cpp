@@ -4,7 +4,6 @@
 namespace pkgbuild::jinja {
 namespace {
 
-
 class StatementParser {
  public:
   explicit StatementParser(ExpressionParser& parser) : parser_(parser) {}

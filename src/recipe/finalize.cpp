@@ -13,15 +13,23 @@
 namespace pkgbuild::recipe {
 namespace {
 
+/// Whether the recipe itself has host requirements, beside those that the target supplies.
+bool declares_host(const Job& job, const Step& step) {
+  return std::ranges::any_of(step.host, [&](const Requirement& requirement) {
+    return !job.target || requirement.where.file != job.target->toolchain.file.native();
+  });
+}
+
 /// Adds what the environments of `step` export to the package's dependencies.
-void add_exports(spec::Record& record, const Output& output, Step step, const Solution& solution, Format format) {
+void add_exports(spec::Record& record, const Job& job, const Output& output, Step step, const Solution& solution) {
   if (output.rules.python_version_independent && output.rules.noarch.empty()) {
     step.ignore_run_exports_from.emplace_back("python");
   }
-  const spec::RunExports from_build = exports_of(solution.build, names_of(step.build), step, format);
+  const auto& build = step.merge_build_host ? solution.host : solution.build;
+  const spec::RunExports from_build = exports_of(build, names_of(step.build), step, job.format);
   Strings in_host = names_of(step.host);
-  append(in_host, step.merge_build_host ? names_of(step.build) : from_build.strong);
-  const spec::RunExports from_host = exports_of(solution.host, in_host, step, format);
+  append(in_host, step.merge_build_host && !declares_host(job, step) ? names_of(step.build) : from_build.strong);
+  const spec::RunExports from_host = exports_of(solution.host, in_host, step, job.format);
   if (!output.rules.noarch.empty()) return append(record.depends, from_host.noarch);
   for (const Strings* specs : {&from_build.strong, &from_host.strong, &from_host.weak}) append(record.depends, *specs);
   for (const Strings* specs :
@@ -49,9 +57,9 @@ void add_dependencies(spec::Record& record, const Output& output, const Resolver
     Step step = *job.shared;
     append(step.ignore_run_exports, output.step.ignore_run_exports);
     append(step.ignore_run_exports_from, output.step.ignore_run_exports_from);
-    add_exports(record, output, std::move(step), shared, job.format);
+    add_exports(record, job, output, std::move(step), shared);
   }
-  add_exports(record, output, output.step, own, job.format);
+  add_exports(record, job, output, output.step, own);
   for (std::string& spec : record.depends) pin_as_built(spec, output, resolver);
   record.depends = without_repeats(record.depends);
   record.constrains = without_repeats(record.constrains);
@@ -92,7 +100,7 @@ Metadata finalize(const Job& job, const Output& output, const Solution& shared, 
   const bool is_meta = job.format == Format::meta_yaml;
   Resolver resolver{.job = job, .step = output.step, .siblings = siblings, .environments = {own.host}};
   if (!is_meta) resolver.environments.emplace_back(shared.host);
-  if (!is_meta || output.step.host.empty()) resolver.environments.emplace_back(own.build);
+  if (!is_meta || !declares_host(job, output.step)) resolver.environments.emplace_back(own.build);
 
   Metadata result{.variant = output.variant, .recipe_files = output.recipe_files};
   spec::Record& record = result.record;

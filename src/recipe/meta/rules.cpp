@@ -20,8 +20,8 @@ std::string noarch_kind(const yaml::Node& node) {
 }
 
 std::optional<payload::Patterns> read_files(const yaml::Node& files) {
-  if (!files.is_map())
-    return files.texts().empty() ? std::nullopt : std::optional(payload::Patterns{.include = files.texts()});
+  if (!files.is_map() && files.texts().empty()) return std::nullopt;
+  if (!files.is_map()) return payload::Patterns{.include = files.texts(), .installed_too = true};
   yaml::reject_unknown_keys(files, {"include", "exclude"});
   return payload::Patterns{.include = files["include"].texts(), .exclude = files["exclude"].texts()};
 }

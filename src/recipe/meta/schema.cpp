@@ -30,7 +30,7 @@ const std::map<std::string_view, Keys> sections = {
      {words("name version type script script_interpreter files build requirements test about extra number string "
             "noarch entry_points run_exports features track_features python_version_independent target"),
       words("noarch_python")}},
-    {"test", {words("requires imports commands script files source_files downstreams")}},
+    {"test", {words("requires imports commands script script_interpreter files source_files downstreams")}},
     {"app", {words("entry summary type cli_opts own_environment"), words("icon")}},
     {"about",
      {words("home dev_url doc_url doc_source_url license license_url license_family license_file summary description "

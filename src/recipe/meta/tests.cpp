@@ -16,9 +16,9 @@ struct TestLanguage {
   std::string_view import;
 };
 constexpr std::array<TestLanguage, 4> test_languages = {{{"python", "python", "python", ""},
-                                                {"r", "Rscript", "r-base", "library({})\n"},
-                                                {"perl", "perl", "perl", "use {};\n"},
-                                                {"lua", "lua", "lua", "require \"{}\"\n"}}};
+                                                         {"r", "Rscript", "r-base", "library({})\n"},
+                                                         {"perl", "perl", "perl", "use {};\n"},
+                                                         {"lua", "lua", "lua", "require \"{}\"\n"}}};
 
 /// A module is in the language that its item names, or that the package's name starts with, or else in Python.
 Strings imports_in(const TestLanguage& language, const Package& package) {
@@ -37,7 +37,11 @@ Strings imports_in(const TestLanguage& language, const Package& package) {
 /// The top level's run_test.* files, or the one that an output names.
 std::vector<Script> script_files(const Package& package) {
   const yaml::Node named = package.sections.test["script"];
-  if (!named.text_or("").empty()) return {script_file(recipe_path(named.text(), package.folder), named.where())};
+  if (!named.text_or("").empty()) {
+    Script script = script_file(recipe_path(named.text(), package.folder), named.where());
+    script.interpreter = package.sections.test["script_interpreter"].text_or(script.interpreter);
+    return {script};
+  }
   std::vector<Script> scripts;
   for (const char* extension : {"py", "pl", "lua", "r", package.is_for_windows() ? "bat" : "sh"}) {
     const fs::path file = package.folder / fmt::format("run_test.{}", extension);

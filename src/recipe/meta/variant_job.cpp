@@ -19,7 +19,8 @@ void give_shared_files(Job& job) {
     const auto is_needed = [&](const Output& other) {
       return contains(names_of(output.run), other.name) || contains(names_of(output.step.host), other.name);
     };
-    if (std::ranges::none_of(job.outputs, is_needed) && (first == nullptr || output.name < first->name)) first = &output;
+    if (std::ranges::none_of(job.outputs, is_needed) && (first == nullptr || output.name < first->name))
+      first = &output;
   }
   if (first != nullptr && first->name == job.shared_name && !first->step.script && !first->rules.files) {
     first->rules.files = payload::Patterns{.include = {"**"}};

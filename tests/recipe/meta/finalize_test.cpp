@@ -30,6 +30,12 @@ TEST_CASE("without host or a compiler there is one environment, and weak run exp
         Strings{"libgcc >=13", "weak-gcc"});
 }
 
+TEST_CASE("merged environments with a host section take only strong run exports from build") {
+  const std::string text = "build: {merge_build_host: true}\nrequirements: {build: [gcc_linux-64], host: [a]}";
+  CHECK(finalized(text, {.host = {compiler, solved("a", "1", {.weak = {"liba"}})}}).record.depends ==
+        Strings{"liba", "libgcc >=13"});
+}
+
 TEST_CASE("run exports come from declared packages only, less the ignored") {
   const Solution solution{
       .host = {solved("a", "1", {.weak = {"liba >=1", "extra"}, .noarch = {"a"}, .weak_constrains = {"c <2"}}),
@@ -64,8 +70,8 @@ TEST_CASE("pins follow the solved host environment") {
 }
 
 TEST_CASE("dependencies are published in conda-build's spelling") {
-  CHECK(finalized("requirements: {run: [a==1.2, b>=1, c=1.2, 'x::d 1.2*', e ==1 h0, '__cuda >=12', __cuda]}", {}).record.depends ==
-        Strings{"__cuda >=12", "a 1.2", "b >=1", "c 1.2.*", "d 1.2.*", "e 1 h0"});
+  CHECK(finalized("requirements: {run: [a==1.2, b>=1, c=1.2, 'x::d 1.2*', e ==1 h0, '__cuda >=12', __cuda]}", {})
+            .record.depends == Strings{"__cuda >=12", "a 1.2", "b >=1", "c 1.2.*", "d 1.2.*", "e 1 h0"});
   CHECK(finalized("", {}, {{"requirements.txt", "# tools\nSix>=1  # why\n"}}).record.depends == Strings{"six >=1"});
 }
 

@@ -36,6 +36,7 @@ TEST_CASE("meta.yaml: outputs of all Pythons share one build, each after what it
   CHECK(names(job) == Strings{"libkit", "kit", "kit"});
   CHECK(job.shared->script->text == "make");
   CHECK(job.outputs[0].rules.files->include == Strings{"lib"});
+  CHECK(job.outputs[0].rules.files->installed_too);
   CHECK(job.outputs[1].step.script->interpreter == "python");
   CHECK(job.outputs[2].build_string == "py312_0");
 }
@@ -81,7 +82,9 @@ TEST_CASE("meta.yaml: the top level is a package if it requires an output") {
 
 TEST_CASE("meta.yaml: the output of the top level's name takes the shared files only if it is packed first") {
   const auto takes_files = [](const std::string& other) {
-    return Recipe(header + "build: {script: make}\noutputs:\n  - name: demo\n  - name: " + other).output().rules.files.has_value();
+    return Recipe(header + "build: {script: make}\noutputs:\n  - name: demo\n  - name: " + other)
+        .output()
+        .rules.files.has_value();
   };
   CHECK(takes_files("zoo"));
   CHECK_FALSE(takes_files("ant"));
