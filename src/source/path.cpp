@@ -108,7 +108,7 @@ class KnownDigests {
   std::mutex mutex_;
 };
 
-std::string identify(const fs::path& path, KnownDigests& known) {
+std::string identify_entry(const fs::path& path, KnownDigests& known) {
   struct stat status{};
   if (::lstat(path.c_str(), &status) != 0) throw_errno("read", path);
   if (S_ISLNK(status.st_mode)) return "link " + fs::read_symlink(path).string();
@@ -129,12 +129,13 @@ Strings list_path(const PathSource& source, const FetchOptions& options) {
 std::string fingerprint_path(const PathSource& source, const FetchOptions& options) {
   const auto root = existing_root(source);
   KnownDigests known(options.cache / "stamps" / digest(root.native()));
-  if (!fs::is_directory(root)) return fmt::format("{} {}", name_of_single_file(source).string(), identify(root, known));
+  if (!fs::is_directory(root))
+    return fmt::format("{} {}", name_of_single_file(source).string(), identify_entry(root, known));
 
   const auto paths = list_path(source, options);
   Strings identities(paths.size());
   parallel_for(identities.size(), [&](std::size_t index) {
-    identities[index] = paths[index] + '\0' + identify(root / paths[index], known) + '\0';
+    identities[index] = paths[index] + '\0' + identify_entry(root / paths[index], known) + '\0';
   });
   known.save();
   return digest(join(identities, ""));

@@ -17,7 +17,7 @@ def test_a_new_folder_gets_a_library_that_builds(pkgbuild):
 @pytest.mark.parametrize(
     "files",
     [
-        {"CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\r\nproject(\r\n  Fast_FFT VERSION 2.10 LANGUAGES CXX)"},
+        {"CMakeLists.txt": "# A comment.\r\nproject(\r\n  Fast_FFT VERSION 2.10 LANGUAGES CXX)"},
         {"pyproject.toml": "[project]\nname = 'Fast_FFT'\nversion = '2.10'\n[build-system]\nrequires = ['flit>=3']"},
         {"setup.py": "setup(name='Fast_FFT', version='2.10')"},
     ],

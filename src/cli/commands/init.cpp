@@ -33,7 +33,7 @@ class Init : public Command {
   recipe::ScaffoldOptions options_;
 };
 
-const bool registered =
+const bool init_registered =
     register_command<Init>({.name = "init", .summary = "Start a recipe", .example = "pkgbuild init mylib"});
 
 }  // namespace

@@ -7,6 +7,8 @@ namespace pkgbuild::recipe::v1 {
 namespace {
 
 std::string canonical_constraint(const std::string& comparison, std::string version) {
+  static const Regex leading_zeros(R"((?<!\d)0+(?=\d))");
+  version = leading_zeros.replace(version, "");
   const bool has_star = version.ends_with('*');
   if (has_star) version.erase(version.find_last_not_of(".*") + 1);
   if (version.empty()) return "*";
@@ -24,6 +26,19 @@ std::string canonical_version(const std::string& constraints) {
     done = match.end;
   }
   return result + constraints.substr(done);
+}
+
+/// "x[version='1.*', build=y]" as "x 1.* y". Brackets with other keys stay.
+std::string without_brackets(const std::string& match_spec) {
+  static const Regex bracketed(R"(([^\[]+?)\s*\[((?:\s*(?:version|build)\s*=\s*(?:"[^"]*"|'[^']*'|[^,\]]+),?)+)\])");
+  static const Regex field(R"re((version|build)\s*=\s*(?|"([^"]*)"|'([^']*)'|([^,\]]+)))re");
+  const auto match = bracketed.full_match(match_spec);
+  if (!match) return match_spec;
+  auto parts = words(canonical_spec((*match)[1]));
+  if (parts.size() == 1) parts.emplace_back("*");
+  parts.resize(3);
+  for (const auto& found : field.find_all((*match)[2])) parts[found[1] == "version" ? 1 : 2] = found[2];
+  return std::string(trim(join(parts, " ")));
 }
 
 Requirement read_pin(const yaml::Node& node) {
@@ -48,7 +63,7 @@ std::string canonical_spec(std::string_view match_spec) {
   static const Regex name_then_equals(R"(^([^\s=<>!~\[]+)=)");
   // Name, version and build. An `=` after a letter, digit or star starts the build.
   static const Regex parts(R"(((?:\S+::)?[\w.+-]++)\s*((?:[^\s=\[]|(?<![\w*])=)*+)(?:[\s=]+([\w.*+]+))?)");
-  const auto text = loose_spaces.replace(trim(match_spec), "");
+  const auto text = loose_spaces.replace(without_brackets(std::string(trim(match_spec))), "");
   const auto match = parts.full_match(name_then_equals.replace(text, "$1 ="));
   if (!match) return std::string(trim(match_spec));
   auto version = (*match)[2];

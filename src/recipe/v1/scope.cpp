@@ -192,21 +192,33 @@ std::vector<Node> Scope::select(const Node& list) {
   return selected;
 }
 
-bool Scope::holds(const Node& condition) {
+std::optional<bool> Scope::holds_strictly(const Node& condition) {
   if (is_template(condition)) return evaluate_scalar(condition).boolean_or(false);
-  const auto value = expression_of(condition, *session_).evaluate(jinja_context());
-  const auto problem = undefined_problem(value);
-  if (problem && session_->warnings.insert(cache_key(condition)).second) {
-    const auto meant = nearest(condition.text(), known_names());
-    session_->reporter.warning(condition.where(), fmt::format("{}, so the condition is false{}", *problem,
-                                                              meant ? "; did you mean `" + *meant + "`?" : ""));
+  const auto& expression = expression_of(condition, *session_);
+  auto strict = jinja_context();
+  strict.minijinja = false;
+  try {
+    return expression.evaluate(strict).truthy();
+  } catch (const InputError& error) {
+    if (session_->warnings.insert(cache_key(condition)).second) {
+      const auto meant = nearest(condition.text(), known_names());
+      session_->reporter.warning(condition.where(),
+                                 fmt::format("{}{}", error.what(), meant ? "; did you mean `" + *meant + "`?" : ""));
+    }
+    return std::nullopt;
   }
+}
+
+bool Scope::holds(const Node& condition) {
+  if (const auto answer = holds_strictly(condition)) return *answer;
+  const auto value = expression_of(condition, *session_).evaluate(jinja_context());
   return !value.is_undefined() && value.truthy();
 }
 
 bool Scope::any_holds(const Node& conditions) {
   // All are evaluated, so that all their keys count as read.
-  return std::ranges::count_if(evaluate(conditions).items(), [&](const Node& item) { return holds(item); }) > 0;
+  const auto skips = [&](const Node& condition) { return holds_strictly(condition).value_or(false); };
+  return std::ranges::count_if(evaluate(conditions).items(), skips) > 0;
 }
 
 void Scope::mention(const Node& node) {

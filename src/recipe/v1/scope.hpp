@@ -71,6 +71,8 @@ class Scope {
   jinja::Value value_of(const yaml::Node& node);
   jinja::Value value_of_template(const yaml::Node& scalar);
   yaml::Node evaluate_scalar(const yaml::Node& scalar);
+  /// Warns, and gives nothing, if the condition uses an undefined variable.
+  std::optional<bool> holds_strictly(const yaml::Node& condition);
   bool holds(const yaml::Node& condition);
 
   Session* session_;

@@ -44,10 +44,21 @@ requirements:
 }
 
 TEST_CASE("match specs are spelled as rattler-build spells them") {
-  const StringMap spellings = {{"a>=1, <2", "a >=1,<2"},       {"a=1.2", "a 1.2.*"},         {"a==1.2", "a ==1.2"},
-                               {"a=1.2=h0_0", "a ==1.2 h0_0"}, {"a 1.2*", "a 1.2.*"},        {"a * *_mkl", "a * *_mkl"},
-                               {"a=*=mpi*", "a * mpi*"},       {"a >= 1.*", "a >=1"},        {"a !=1.2.*", "a !=1.2.*"},
-                               {"c::a 1|2.*", "c::a ==1|2.*"}, {"a[build=x]", "a[build=x]"}, {"a", "a"}};
+  const StringMap spellings = {{"a>=1, <2", "a >=1,<2"},
+                               {"a=1.2", "a 1.2.*"},
+                               {"a==1.2", "a ==1.2"},
+                               {"a=1.2=h0_0", "a ==1.2 h0_0"},
+                               {"a 1.2*", "a 1.2.*"},
+                               {"a * *_mkl", "a * *_mkl"},
+                               {"a=*=mpi*", "a * mpi*"},
+                               {"a >= 1.*", "a >=1"},
+                               {"a !=1.2.*", "a !=1.2.*"},
+                               {"c::a 1|2.*", "c::a ==1|2.*"},
+                               {"a 1.* [build=x*]", "a 1.* x*"},
+                               {"a[version='>=1,<2']", "a >=1,<2"},
+                               {"a[md5=0]", "a[md5=0]"},
+                               {"a >=2023.03.0", "a >=2023.3.0"},
+                               {"a", "a"}};
   for (const auto& [written, expected] : spellings) CHECK(recipe::v1::canonical_spec(written) == expected);
 }
 
@@ -113,4 +124,9 @@ TEST_CASE_METHOD(RecipeYaml, "a mistyped variant key gets a warning") {
   variants("pyhton: ['3.12']");
   only("requirements: {host: [python]}");
   CHECK_THAT(reporter.warnings.at(0), ContainsSubstring("variants.yaml:1") && ContainsSubstring("`python`"));
+}
+
+TEST_CASE_METHOD(RecipeYaml, "a skip that compares an undefined variable does not skip") {
+  CHECK(outputs(package + "build: {skip: [\"labels != 'default'\"]}").size() == 1);
+  CHECK_THAT(reporter.warnings.at(0), ContainsSubstring("`labels` is undefined"));
 }
