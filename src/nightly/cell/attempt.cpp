@@ -48,7 +48,7 @@ class Attempt {
     remove_tree(options_.output_folder);
     const Stopwatch clock;
     result_.inputs = planned_.inputs;
-    result_.inputs["recipe files or dependencies"] = jobs_.key(options_);
+    result_.inputs["recipe files or dependencies"] = jobs_.key(workspace_.options_for(cell_));
     add_phase(result_, "compare", clock.seconds());
 
     const std::optional<CellResult> latest = workspace_.store.latest_build(cell_.id);

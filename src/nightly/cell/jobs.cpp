@@ -5,6 +5,8 @@
 #include "../requirements.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/lock.hpp"
+#include "pkgbuild/cache/store.hpp"
+#include "pkgbuild/channel/local.hpp"
 #include "pkgbuild/nightly/versions.hpp"
 
 namespace pkgbuild::nightly {
@@ -129,11 +131,19 @@ void CellJobs::leave_out_source(recipe::Job& job, build::Options& options, const
 }
 
 std::string CellJobs::key(build::Options options) const {
-  const TemporaryFolder scratch;
+  const TemporaryFolder scratch(cache::scratch_folder(options.cache));
+  // As channels, the upstream folders would enter the key with their paths, which differ between CI's machines.
+  options.output_folder = scratch / "upstream";
+  std::vector<fs::path> upstream_files;
+  for (const CellResult& need : upstream_) {
+    for (const Package& package : need.packages) upstream_files.push_back(workspace_.store.root() / package.file);
+  }
+  if (!upstream_files.empty()) channel::add_to_folder(options.output_folder, upstream_files, workspace_.reporter);
+
   Hasher hasher;
   for (plan::Node& node : render(without_stamp(planned_.version), std::nullopt)) {
     recipe::Job& job = node.job;
-    leave_out_source(job, options, scratch.path());
+    leave_out_source(job, options, scratch / "recipe");
     // Packages of this version exist nowhere, and their own jobs are in the key.
     for (recipe::Requirements* list : requirement_lists(job)) {
       std::erase_if(*list, [&](const recipe::Requirement& requirement) {
