@@ -18,13 +18,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAM = Path(os.environ.get("PKGBUILD_PROGRAM", ROOT / "build/bin/pkgbuild"))
 DEV_DIR = Path(os.environ.get("PKGBUILD_DEV_DIR", Path.home() / ".cache/pkgbuild-dev"))
-RUNS = 7
+RUNS = 5
 
 
 def fetch_subjects() -> Path:
     prefix = DEV_DIR / "bench-audit"
     if not (prefix / "bin/cuobjdump").exists():
-        specs = ["libcublas=13.1.0.3", "cuda-cuobjdump=13.2"]
+        specs = ["libcublas=13.1.0.3", "cuda-cuobjdump"]
         options = ["--yes", "--quiet", "--override-channels", "-c", "conda-forge", "--prefix", str(prefix)]
         micromamba = shutil.which("micromamba") or DEV_DIR / "peers/bin/micromamba"
         subprocess.run([micromamba, "create", *options, *specs], check=True)
