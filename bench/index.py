@@ -71,7 +71,7 @@ def index_afresh(packages: Path, *command: str | Path) -> Cost:
 def collect_real_packages(channel: Path) -> None:
     """Links to the package cache, and downloads what that lacks."""
     records = {record["fn"]: record for record in installed_records()}
-    solve = ["create", "--dry-run", "--json", "--prefix", channel, "--override-channels", "--channel", "conda-forge"]
+    solve = ["create", "--dry-run", "--json", "--prefix", str(channel), "--override-channels", "-c", "conda-forge"]
     plan = json.loads(subprocess.check_output([PEERS / "micromamba", *solve, "sphinx", "flask", "ipython", "pandas"]))
     for record in sorted(plan["actions"]["LINK"], key=lambda record: record["size"]):
         records.setdefault(record["fn"], record)

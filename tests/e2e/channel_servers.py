@@ -100,7 +100,7 @@ def pypiserver(tmp_path_factory, python_servers):
 
 @pytest.fixture(scope="session")
 def quetz(tmp_path_factory, python_servers):
-    """Its URL and an API key."""
+    """Its URL, an API key, and the folder that holds its channels' files."""
     folder = tmp_path_factory.mktemp("quetz")
     created = run(python_servers / "quetz", "create", "site", "--create-conf", "--dev", cwd=folder)
     key = re.search(r"Test API key created for user \S+ (\w+)", created.stdout)[1]
@@ -110,4 +110,4 @@ def quetz(tmp_path_factory, python_servers):
     url = f"http://127.0.0.1:{port}"
     command = [python_servers / "quetz", "start", "site", "--host", "127.0.0.1", "--port", port, "--no-supervisor"]
     with serving(folder, command, lambda: fetch(f"{url}/api/channels")[0] == 200):
-        yield url, key
+        yield url, key, folder / "site/channels"

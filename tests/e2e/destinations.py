@@ -141,8 +141,9 @@ class AnacondaOrg(Destination):
 
 
 class Quetz(Destination):
-    def __init__(self, publisher, server, key):
+    def __init__(self, publisher, server, key, storage):
         super().__init__(publisher)
+        self.storage = storage
         self.server, self.key, self.proxy = server, {"X-API-Key": key}, self.serve(forward_to(server))
         publisher.env["QUETZ_API_KEY"] = key
 

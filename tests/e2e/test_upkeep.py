@@ -19,7 +19,7 @@ def test_prune_keeps_the_newest_of_each_variant_and_all_releases(to, tmp_path):
     gpu = nightlies(tmp_path, [8, 9], build="cuda126_h0123abc_0")
     cpu = nightlies(tmp_path, [9, 10, 11], build="cpu_h4567def_0")
     release = conda_package(tmp_path, version="0.9")
-    to("upload", "--jobs", "1", *gpu, *cpu, release)
+    to("upload", *gpu, *cpu, release)
     everything, doomed = to.files(), sorted(file.name for file in [gpu[0], *cpu[:2]])
 
     assert sorted(file["file_name"] for file in to.json("prune", "--keep", "1", "--dry-run")) == doomed

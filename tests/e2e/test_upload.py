@@ -67,6 +67,17 @@ def test_conda_packages_install(to, tool, tmp_path):
     assert conda_files(tool, tmp_path, to.url, "app") == {"app": b"the app", "base": b"the base"}
 
 
+def test_a_file_that_quetz_stored_but_did_not_record_does_not_block_its_name(to_quetz, tmp_path):
+    same, other = conda_package(tmp_path, "same"), conda_package(tmp_path, "other")
+    folder = to_quetz.storage / to_quetz.channel / "linux-64"
+    conda_package(folder, "same")
+    conda_package(folder, "other", text=b"theirs")
+    to_quetz("upload", same)
+    assert "--force" in to_quetz("upload", other, status=1).stderr
+    to_quetz("upload", "--force", other)
+    assert to_quetz.files() == {("main", file.name): file.read_bytes() for file in (same, other)}
+
+
 def test_a_label_is_a_channel_of_its_own(to_s3, tmp_path):
     to_s3("upload", conda_package(tmp_path, text=b"stable"))
     to_s3("upload", "--label", "nightly", conda_package(tmp_path, version="2.0.dev1", text=b"nightly"))

@@ -4,6 +4,7 @@
 #include "../selection.hpp"
 #include "json_api.hpp"
 #include "opening.hpp"
+#include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/base/regex.hpp"
@@ -60,17 +61,21 @@ class Quetz : public Destination {
   }
 
   std::vector<StoredFile> find(const Package& package, const Strings& /*labels*/) override {
-    const auto version = api_.get(path_of(package.record));
-    if (!version) return {};
-    return {stored_file(*version)};
+    if (const auto version = api_.get(path_of(package.record))) return {stored_file(*version)};
+    const auto sha256 = checksum_in_storage(package.record);
+    if (!sha256 || *sha256 == package.record.sha256) return {};
+    return {{.record = with_checksums(package.record, {.sha256 = *sha256}), .labels = {std::string(main_label)}}};
   }
 
   void create(const Package& package, const Strings& /*labels*/, const net::Progress& progress) override {
-    post(package, false, progress);
+    if (post(package, false, progress)) return;
+    const bool lacks_only_its_record =
+        !api_.get(path_of(package.record)) && checksum_in_storage(package.record) == package.record.sha256;
+    if (!lacks_only_its_record || !post(package, true, progress)) throw name_taken(path_in_channel(package.record));
   }
 
   void replace(const Package& package, const StoredFile& /*old*/, const net::Progress& progress) override {
-    post(package, true, progress);
+    if (!post(package, true, progress)) throw name_taken(path_in_channel(package.record));
   }
 
   void add_label(const StoredFile& /*file*/, const std::string& /*label*/) override { reject_labels(); }
@@ -112,15 +117,36 @@ class Quetz : public Destination {
     return *list;
   }
 
-  /// Quetz's other route, /upload, writes over the old file in place. This one renames a finished copy.
-  void post(const Package& package, bool force, const net::Progress& progress) {
+  /// Quetz stores a file before it records it. If it fails in between, the name is taken but not listed.
+  std::optional<std::string> checksum_in_storage(const spec::Record& record) {
+    std::optional<std::string> sha256;
+    api_.retrying([&] {
+      Hasher hasher;
+      net::Request request = api_.request("GET", api_path({"get", channel_, path_in_channel(record)}));
+      request.receiver = [&](const net::Response& /*head*/) -> Sink {
+        return [&](std::string_view bytes) { hasher.update(bytes); };
+      };
+      if (api_.send(request, {404}).ok()) sha256 = hasher.hex();
+    });
+    return sha256;
+  }
+
+  /// Two files of a new package at once make Quetz fail in that way.
+  std::mutex& mutex_of(const std::string& package_name) {
+    const std::scoped_lock lock(mutex_);
+    return package_mutexes_[package_name];
+  }
+
+  /// False if the name is taken. Quetz's other route, /upload, writes over an old file in place; this one renames.
+  bool post(const Package& package, bool force, const net::Progress& progress) {
+    const std::scoped_lock lock(mutex_of(package.record.name));
     net::Request request = api_.request("POST", path({"files/"}));
     request.body = net::Form{.fields = {{"force", force ? "true" : "false"}},
                              .file_field = "files",
                              .file_name = package.record.file_name,
                              .file = package.path};
     request.progress = progress;
-    if (!api_.send(request, {409}).ok()) throw name_taken(path_in_channel(package.record));
+    return api_.send(request, {409}).ok();
   }
 
   bool is_indexed(const spec::Record& record, std::map<std::string, Json>& indexes) {
@@ -135,6 +161,8 @@ class Quetz : public Destination {
   std::string channel_;
   bool has_key_;
   Reporter& reporter_;
+  std::mutex mutex_;
+  std::map<std::string, std::mutex> package_mutexes_;
 };
 
 }  // namespace
