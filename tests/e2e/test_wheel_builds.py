@@ -39,7 +39,9 @@ extern "C" int answer() {
 
 def project(folder, settings="", **files):
     pyproject = f"{SETUPTOOLS}{PROJECT}[tool.pkgbuild]\n{settings}"
-    return write_files(folder / "pro ject é", {"pyproject.toml": pyproject, "setup.py": SETUP_PY, "demo.c": MODULE} | files)
+    return write_files(
+        folder / "pro ject é", {"pyproject.toml": pyproject, "setup.py": SETUP_PY, "demo.c": MODULE} | files
+    )
 
 
 def snapshot(folder):
@@ -114,6 +116,7 @@ def test_an_sdist_builds_with_its_settings(pkgbuild, tmp_path):
     assert "demo.libs/libffi.so.8" in members(wheel)
 
 
+@pytest.mark.slow
 def test_abi3_is_built_once_and_free_threading_apart(pkgbuild, tmp_path):
     setup = """
         import sysconfig
@@ -133,7 +136,7 @@ def test_abi3_is_built_once_and_free_threading_apart(pkgbuild, tmp_path):
     ("settings", "cause"),
     [
         ('bundle = ["libabsent.so"]', "libabsent.so"),
-        ('test-command = "python -c \'import demo; demo.absent\'"', "no attribute 'absent'"),
+        ("test-command = \"python -c 'import demo; demo.absent'\"", "no attribute 'absent'"),
         # The source tree would provide it.
         ('test-imports = ["setup"]', "No module named 'setup'"),
     ],
@@ -185,7 +188,9 @@ class IndexWithPassword(http.server.SimpleHTTPRequestHandler):
 
 def test_a_private_index_serves_the_build_once_and_its_password_stays_out(pkgbuild, tmp_path):
     for version in ["1.0", "2.0rc1"]:
-        pure_wheel(tmp_path / "index/pkgbuild-test-tool", "pkgbuild_test_tool", version, {"tool.py": f"V = {version!r}"})
+        pure_wheel(
+            tmp_path / "index/pkgbuild-test-tool", "pkgbuild_test_tool", version, {"tool.py": f"V = {version!r}"}
+        )
     handler = functools.partial(IndexWithPassword, directory=tmp_path / "index")
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
     server.requests = 0
@@ -206,7 +211,7 @@ def test_a_private_index_serves_the_build_once_and_its_password_stays_out(pkgbui
             return "demo-1.0-py3-none-any.whl"
     """
     system = '[build-system]\nrequires = ["pkgbuild-test-tool"]\nbuild-backend = "own"\nbackend-path = ["tools"]\n'
-    pyproject = f"{system}{PROJECT}[tool.pkgbuild]\nconfig-settings = {{mode = \"it's $fast\"}}\n"
+    pyproject = f'{system}{PROJECT}[tool.pkgbuild]\nconfig-settings = {{mode = "it\'s $fast"}}\n'
     folder = write_files(tmp_path / "project", {"pyproject.toml": pyproject, "tools/own.py": backend})
     arguments = ["--index-url", f"http://me:hunter2@127.0.0.1:{server.server_port}/", "--pre", "--verbose", folder]
 
@@ -214,7 +219,11 @@ def test_a_private_index_serves_the_build_once_and_its_password_stays_out(pkgbui
     (wheel,) = tmp_path.glob("dist/wheels/*.whl")
     assert metadata_of(wheel)["Summary"] == """2.0rc1 {'mode': "it's $fast"}"""
     assert b"PKG_NAME" in members(wheel)["demo.py"]
-    texts = [done.stderr.encode(), *members(wheel).values(), *(log.read_bytes() for log in tmp_path.glob("dist/logs/*"))]
+    texts = [
+        done.stderr.encode(),
+        *members(wheel).values(),
+        *(log.read_bytes() for log in tmp_path.glob("dist/logs/*")),
+    ]
     assert not any(b"hunter2" in text for text in texts)
 
     requests = server.requests

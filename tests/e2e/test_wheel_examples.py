@@ -92,7 +92,9 @@ def test_the_hip_example_gives_a_rocm_wheel(pkgbuild):
 
 def test_an_image_with_its_own_python_needs_no_conda(pkgbuild, bare_python, tmp_path):
     """The ROCm image stands in for a manylinux one because it has a compiler, and a library to bundle."""
-    context = write_files(tmp_path / "image", {"Dockerfile": "ARG BASE\nFROM $BASE\nCOPY python /opt/python/cp312-cp312"})
+    context = write_files(
+        tmp_path / "image", {"Dockerfile": "ARG BASE\nFROM $BASE\nCOPY python /opt/python/cp312-cp312"}
+    )
     shutil.copytree(bare_python, context / "python", symlinks=True, copy_function=os.link)
     image = f"pkgbuild-test-manylinux:{os.getpid()}"
     run("docker", "build", "--build-arg", f"BASE={images.rocm_52_image()}", "--tag", image, context)
@@ -104,7 +106,9 @@ def test_an_image_with_its_own_python_needs_no_conda(pkgbuild, bare_python, tmp_
         setup(name="demo", version="1.0", ext_modules=[module])
     """
     try:
-        (wheel,) = pkgbuild.build("--image", image, write_files(tmp_path / "demo", {"setup.py": setup, "demo.c": MODULE}))
+        (wheel,) = pkgbuild.build(
+            "--image", image, write_files(tmp_path / "demo", {"setup.py": setup, "demo.c": MODULE})
+        )
     finally:
         run("docker", "rmi", image)
     assert any(path.startswith("demo.libs/libnuma-") for path in members(wheel))
