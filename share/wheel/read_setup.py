@@ -37,7 +37,7 @@ def import_or_mock(name: str, scope: dict[str, Any] | None = None, *more: Any, *
 
 def read_setup() -> dict[str, str]:
     setuptools.setup = record_setup
-    builtins.__import__ = import_or_mock
+    vars(builtins)["__import__"] = import_or_mock
     sys.path.insert(0, ".")
     sys.argv = ["setup.py", "egg_info"]
     try:

@@ -134,8 +134,9 @@ Job make_job(const Project& project, const variant::Variant& variant, const Rend
                 .build_number = options.overrides.build_number.value_or(0),
                 .subdir = platform,
                 .variant = variant::subset(variant, {"python", "torch"}),
-                .settings = read_settings(project, options),
                 .where = {project.file}};
+  // Not in the braces: gcc 14 destroys the default lists of `rules` twice if a later initialiser throws.
+  output.settings = read_settings(project, options);
   output.step = make_step(project, variant, options);
   output.hashed = with_target_keys(output.variant, options);
   const std::string prefix = "py" + replace_all(python_release(variant.at("python")), ".", "");
