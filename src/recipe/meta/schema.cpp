@@ -22,9 +22,9 @@ const std::map<std::string_view, Keys> sections = {
             "merge_build_host always_include_files include_recipe skip_compile_pyc no_link binary_relocation rpaths "
             "rpaths_patcher runpath_whitelist detect_binary_files_with_prefix has_prefix_files binary_has_prefix_files "
             "ignore_prefix_files missing_dso_whitelist pre-link post-link pre-unlink osx_is_app msvc_compiler "
-            "preserve_egg_dir disable_pip activate_in_script preferred_env requires_features provides_features "
+            "preserve_egg_dir activate_in_script preferred_env requires_features provides_features "
             "python_site_packages_path error_overlinking overlinking_ignore_patterns"),
-      words("noarch_python pin_depends preferred_env_executable_paths error_overdepending")}},
+      words("noarch_python disable_pip pin_depends preferred_env_executable_paths error_overdepending")}},
     {"requirements", {words("build host run run_constrained"), words("conflicts")}},
     {"outputs",
      {words("name version type script script_interpreter files build requirements test about extra number string "
@@ -34,8 +34,7 @@ const std::map<std::string_view, Keys> sections = {
     {"app", {words("entry summary type cli_opts own_environment"), words("icon")}},
     {"about",
      {words("home dev_url doc_url doc_source_url license license_url license_family license_file summary description "
-            "identifiers tags keywords readme"),
-      words("prelink_message")}},
+            "identifiers tags keywords readme prelink_message")}},
 };
 
 void check_section(const yaml::Node& node, std::string_view name, Reporter& reporter) {
