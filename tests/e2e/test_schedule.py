@@ -152,7 +152,7 @@ def test_the_jobs_of_the_workflow_make_one_run_and_the_next_night_builds_nothing
 def test_real_cron_in_another_time_zone_starts_the_plan(project):
     with contextlib.closing(Machine(project.pkgbuild, "cron")) as machine:
         machine("ln", "-sf", "/usr/share/zoneinfo/Asia/Kathmandu", "/etc/localtime")
-        others = "MAILTO=\n# mine\n5 4 * * * true\n"
+        others = "MAILTO=root\n# mine\n5 4 * * * true\n"
         machine("crontab", "-", input=others)
         project.write_plan(schedule=(utc_now() + datetime.timedelta(seconds=80)).strftime("%M %H * * *"))
         assert "installed" in machine(PROGRAM, "schedule", project.plan, "--install").stdout
