@@ -5,7 +5,8 @@
 A FOLDER is searched for recipes of both formats. A feedstock's recipe is rendered with each of its .ci_support files.
 An unpacked package, as in a package cache, gives the recipe and variant that it carries, and its own index.json and
 hash_input.json are a second answer. conda-build and rattler-build must be on PATH; their answers stay in DIR.
-The exit status is 1 if fewer than --target percent of the cases that have an answer agree.
+The exit status is 1 if fewer than --target percent of the cases that have an answer agree; where the two answers
+contradict each other, either counts.
 """
 
 from __future__ import annotations
@@ -222,6 +223,19 @@ def package_differences(case: Case, info: Path, ours: list[Output]) -> list[str]
     return [f"the package is {stem(index)}, ours {', '.join(map(stem, candidates)) or 'is missing'}"]
 
 
+def judge(case: Case, result: subprocess.CompletedProcess[str], answer: dict[str, Any]) -> tuple[list[str], bool]:
+    """The differences, and whether the peer and the package contradict each other and we agree with one of them."""
+    if result.returncode != 0:
+        return [result.stderr.strip()], False
+    ours = json.loads(result.stdout)
+    from_peer = peer_differences(case, ours, answer["outputs"]) if "outputs" in answer else []
+    if not case.info:
+        return from_peer, False
+    from_package = package_differences(case, case.info, ours)
+    conflict = "outputs" in answer and bool(package_differences(case, case.info, answer["outputs"]))
+    return from_peer + from_package, conflict and bool(from_peer) != bool(from_package)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
@@ -237,7 +251,7 @@ def main() -> int:
     work.mkdir(parents=True, exist_ok=True)
     peers = Peers(work, arguments.peer_seconds)
 
-    agreed = compared = with_peer = 0
+    agreed = one_sided = compared = with_peer = 0
     times: list[tuple[float, float, str]] = []
     peer_times: dict[bool, list[float]] = {True: [], False: []}
     for folder in arguments.folders:
@@ -248,22 +262,20 @@ def main() -> int:
             command = [str(arguments.program.resolve()), "render", "--json", *selection(case), str(case.recipe)]
             result, wall, cpu = timed(command, work)
             times.append((wall, cpu, case.title))
-            ours = json.loads(result.stdout) if result.returncode == 0 else None
-            found = [result.stderr.strip()] if ours is None else []
-            if ours is not None and "outputs" in answer:
-                found += peer_differences(case, ours, answer["outputs"])
-            if ours is not None and case.info:
-                found += package_differences(case, case.info, ours)
+            found, sides_with_one = judge(case, result, answer)
             if "outputs" in answer:
                 with_peer += 1
                 peer_times[case.is_meta].append(answer["seconds"])
             if "outputs" in answer or case.info:
                 compared += 1
                 agreed += not found
+                one_sided += sides_with_one
             if found or not ("outputs" in answer or case.info):
                 print(case.title, *found, *([f"(peer: {answer['error']})"] if "error" in answer else []), sep="\n  ")
 
     print(f"{agreed} of {compared} cases agree; a peer rendered {with_peer}, and {len(times) - compared} had no answer")
+    if one_sided:
+        print(f"in {one_sided} more the peer contradicts the published package, and pkgbuild agrees with one of them")
     if times:
         wall, cpu, title = max(times, key=lambda each: each[1])
         median = sorted(times)[len(times) // 2][0]
@@ -272,7 +284,7 @@ def main() -> int:
         if seconds:
             peer = "conda-build" if is_meta else "rattler-build"
             print(f"{peer}: CPU time median {sorted(seconds)[len(seconds) // 2]:.2f} s, slowest {max(seconds):.2f} s")
-    return 0 if compared and 100 * agreed >= arguments.target * compared else 1
+    return 0 if compared and 100 * (agreed + one_sided) >= arguments.target * compared else 1
 
 
 if __name__ == "__main__":
