@@ -53,7 +53,8 @@ std::string run_python(const Options& options, Reporter& reporter, const std::st
                 .script = {.text = shell_join({"python", answer.seen_as / "program.py", answer.seen_as / "answer"})},
                 .prefixes = {python},
                 .mounts = {work.mount(), answer.mount()},
-                .folder = work.seen_as});
+                .folder = work.seen_as,
+                .variables = {{"CONDA_BUILD_STATE", "RENDER"}}});
   return read_file(answer.folder / "answer");
 }
 

@@ -97,3 +97,11 @@ def test_an_overwritten_host_file_is_reported_and_packed_only_on_request(pkgbuil
     files = members(package)
     assert [entry["_path"] for entry in json.loads(files["info/paths.json"])["paths"]] == ["include/zlib.h"]
     assert files["include/zlib.h"].count(b"\nmine\n") == 1
+
+
+def test_setup_py_is_told_that_it_is_only_being_read(pkgbuild, tmp_path):
+    files = {
+        "meta.yaml": "package: {name: {{ load_setup_py_data().name }}, version: 1}\nsource: {path: .}",
+        "setup.py": "import os, setuptools\nsetuptools.setup(name=os.environ['CONDA_BUILD_STATE'].lower())",
+    }
+    assert pkgbuild.json("render", write_files(tmp_path / "recipe", files))[0]["name"] == "render"
