@@ -83,7 +83,8 @@ std::vector<Job> collect_jobs(const Recipe& recipe, const std::vector<variant::V
 std::vector<Job> render(const fs::path& file, const RenderOptions& options, Reporter& reporter) {
   RecipeFile recipe_file(file, options, reporter);
   auto [files, config] = load_variant_files(file.parent_path(), options, reporter);
-  const Outline outline(recipe_file.text());
+  const std::string plainly_spaced = replace_all(recipe_file.text(), "\u00A0", " ");
+  const Outline outline(plainly_spaced);
   KeyFinder finder(config);
   const Recipe recipe{.file = recipe_file,
                       .outline = outline,
