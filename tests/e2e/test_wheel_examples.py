@@ -90,6 +90,7 @@ def test_the_hip_example_gives_a_rocm_wheel(pkgbuild):
     assert "gfx90a" in pkgbuild("audit", wheel).stdout
 
 
+@pytest.mark.slow
 def test_an_image_with_its_own_python_needs_no_conda(pkgbuild, bare_python, tmp_path):
     """The ROCm image stands in for a manylinux one because it has a compiler, and a library to bundle."""
     context = write_files(
@@ -101,7 +102,8 @@ def test_an_image_with_its_own_python_needs_no_conda(pkgbuild, bare_python, tmp_
     setup = """
         import os, shutil, sys
         from setuptools import Extension, setup
-        assert sys.prefix == "/opt/python/cp312-cp312" and shutil.which("gcc") == "/usr/bin/gcc"
+        assert sys.prefix == "/opt/python/cp312-cp312" and not shutil.which("gcc")
+        os.environ.update(CC="clang-15", LDSHARED="clang-15 -shared")
         module = Extension("demo", ["demo.c"], extra_link_args=["-Wl,--no-as-needed", "-l:libnuma.so.1"])
         setup(name="demo", version="1.0", ext_modules=[module])
     """
