@@ -7,6 +7,7 @@
 #include "patch.hpp"
 #include "path.hpp"
 #include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/globset.hpp"
 #include "url.hpp"
 
 namespace pkgbuild::source {
@@ -80,6 +81,17 @@ void check_content(const Source& source, const fs::path& folder) {
   }
 }
 
+void apply_filter(const Source& source, const fs::path& folder) {
+  if (source.include.empty() && source.exclude.empty()) return;
+  for (const auto& path : list_files(folder)) {
+    if (globset_selects(source.include, source.exclude, path)) continue;
+    fs::remove(folder / path);
+    for (auto parent = (folder / path).parent_path(); parent != folder && fs::is_empty(parent); parent = parent.parent_path()) {
+      fs::remove(parent);
+    }
+  }
+}
+
 /// Later sources win. A link is replaced and never followed, since it may lead back into the user's files.
 void move_into(const fs::path& from, const fs::path& to) {
   fs::permissions(from, fs::perms::owner_all, fs::perm_options::add);
@@ -109,6 +121,7 @@ void lay_out_one(const Source& source, const fs::path& work, const FetchOptions&
     fs::create_directory(staging);
     const auto files = stage(source, staging, options, reporter);
     check_content(source, files);
+    apply_filter(source, files);
     move_into(files, folder);
   }
   for (const auto& patch : source.patches) apply_patch(existing_patch(folder / patch), folder, reporter);
@@ -125,7 +138,7 @@ Fetched fetch(const std::vector<Source>& sources, const FetchOptions& options, R
         fields.push_back("patch " + (patch.is_absolute() ? digest_file(existing_patch(patch)) : patch.string()));
       }
       for (const auto& [algorithm, value] : source.content_digests) fields.push_back("content " + value);
-      fields.push_back("folder " + source.folder.string());
+      fields.push_back(fmt::format("folder {} include {} exclude {}", source.folder.string(), source.include, source.exclude));
       fields.push_back(pin_origin(source, fetched, options, reporter));
     });
   }

@@ -125,6 +125,21 @@ def test_a_staging_output_is_built_once_and_split(pkgbuild, tmp_path):
     assert "all tests passed" in run(RATTLER_BUILD, "test", "--package-file", data, *CHANNEL, cwd=tmp_path).stderr
 
 
+def test_a_filter_picks_among_an_archives_files(pkgbuild, tmp_path):
+    write_files(tmp_path, {"top/clang/a": "", "top/clang/b.o": "", "top/lld/deep/c": ""})
+    run("tar", "czf", "all.tar.gz", "top", cwd=tmp_path)
+    text = f"""
+        package: {{name: x, version: 1}}
+        source:
+          url: {(tmp_path / "all.tar.gz").as_uri()}
+          filter: {{include: [clang/*], exclude: ["*.o"]}}
+        build:
+          script: find . -mindepth 1 > "$PREFIX/found"
+    """
+    [package] = pkgbuild.build(write_files(tmp_path / "r", {"recipe.yaml": text}))
+    assert members(package)["found"].split() == [b"./clang", b"./clang/a"]
+
+
 def module_recipe(folder, tests):
     text = f"""
         package: {{name: module, version: 1}}

@@ -169,3 +169,19 @@ def test_a_served_repository_is_followed_and_a_pinned_commit_needs_no_server(pkg
         finally:
             daemon.kill()
     assert build(first) == ("2.5.1", b"1", b"1")
+
+
+def test_a_recipe_takes_its_version_from_a_repository(pkgbuild, tmp_path):
+    commit(tmp_path / "project", {"a": "1"})
+    git(tmp_path / "project", "tag", "v1.10")
+    commit(tmp_path / "project", {"a": "2"})
+    text = """
+        package:
+          name: x
+          version: ${{ git.latest_tag("..")[1:] }}
+        build:
+          string: ${{ git.latest_tag_rev("..") }}_${{ git.head_rev("..") }}
+    """
+    [output] = pkgbuild.json("render", write_files(tmp_path / "project/recipe", {"recipe.yaml": text}))
+    assert output["version"] == "1.10"
+    assert output["build"].split("_") == git(tmp_path / "project", "rev-parse", "v1.10", "HEAD").split()

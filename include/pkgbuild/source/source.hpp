@@ -57,6 +57,9 @@ struct Source {
   /// CEP 19's digests of the unpacked files, before patching, and the paths that they leave out.
   Digests content_digests;
   Strings content_digest_skip;
+  /// Patterns that pick among the files of a download or a checkout, before patching.
+  Strings include;
+  Strings exclude;
 };
 
 struct FetchOptions {

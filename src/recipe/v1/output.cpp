@@ -93,6 +93,7 @@ payload::Rules read_rules(const Node& build) {
   const auto linking = build["dynamic_linking"];
   const auto detection = build["prefix_detection"];
   const auto noarch = contains({"none", "false"}, lower(build["noarch"].text_or(""))) ? Node() : build["noarch"];
+  const auto rpaths = linking["rpaths"].texts();
   payload::Rules rules{.dialect = payload::Dialect::rattler_build,
                        .always_include_files = build["always_include_files"].texts(),
                        .noarch = one_of(noarch, {"python", "generic"}),
@@ -101,13 +102,13 @@ payload::Rules read_rules(const Node& build) {
                        .skip_compile_pyc = python["skip_pyc_compilation"].texts(),
                        .no_link = build["always_copy_files"].texts(),
                        .binary_relocation = patterns_or_all(linking["binary_relocation"], true),
+                       .rpaths = rpaths.empty() ? Strings{"lib"} : rpaths,
                        .rpath_allowlist = linking["rpath_allowlist"].texts(),
                        .detect_binary_files_with_prefix = !detection["ignore_binary_files"].boolean_or(false),
                        .has_prefix_files = detection["force_file_type"]["text"].texts(),
                        .binary_has_prefix_files = detection["force_file_type"]["binary"].texts(),
                        .ignore_prefix_files = patterns_or_all(detection["ignore"], false),
                        .replacements = read_replacements(build["post_process"])};
-  if (const auto rpaths = linking["rpaths"].texts(); !rpaths.empty()) rules.rpaths = rpaths;
   if (const auto files = read_patterns(build["files"]); !files.include.empty() || !files.exclude.empty()) {
     rules.files = {.include = files.include.empty() ? Strings{"**"} : files.include, .exclude = files.exclude};
   }

@@ -22,12 +22,12 @@ bool is_unpacked(const Node& node, std::string_view name) {
 /// Throws for a key that another kind of source takes.
 void forbid(const Node& node, std::string_view kind, const Strings& keys) {
   for (const auto& [key, value, where] : node.entries()) {
-    if (contains(keys, key)) throw InputError(where, fmt::format("pkgbuild takes no '{}' in a {} source", key, kind));
+    if (contains(keys, key)) throw InputError(where, fmt::format("'{}' does not belong in a {} source", key, kind));
   }
 }
 
 source::UrlSource read_url(const Node& node) {
-  forbid(node, "url", {"path", "git", "rev", "tag", "branch", "filter"});
+  forbid(node, "url", {"path", "git", "rev", "tag", "branch"});
   const auto urls = node.required("url").texts();
   if (urls.empty()) throw InputError(node["url"].where(), "the source has no URL");
   return {.urls = urls,
@@ -37,7 +37,7 @@ source::UrlSource read_url(const Node& node) {
 }
 
 source::GitSource read_git(const Node& node, const fs::path& folder) {
-  forbid(node, "git", {"path", "sha256", "md5", "file_name", "filter"});
+  forbid(node, "git", {"path", "sha256", "md5", "file_name"});
   const auto url = node.required("git").text();
   source::GitSource git{.url = url.contains(':') ? url : (folder / url).lexically_normal().string(),
                         .depth = static_cast<int>(node["depth"].integer_or(-1)),
@@ -81,6 +81,11 @@ source::Source read_source(const Node& node, const fs::path& folder) {
     source.origin = read_path(node, folder);
   } else {
     throw InputError(node.where(), "a source needs one of 'url', 'git' and 'path'");
+  }
+  if (!std::holds_alternative<source::PathSource>(source.origin)) {
+    const auto filter = read_patterns(node["filter"]);
+    source.include = filter.include;
+    source.exclude = filter.exclude;
   }
   for (const auto& patch : node["patches"].texts()) {
     source.patches.push_back(fs::exists(folder / patch) ? folder / patch : fs::path(patch));
