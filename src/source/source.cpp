@@ -86,7 +86,8 @@ void apply_filter(const Source& source, const fs::path& folder) {
   for (const auto& path : list_files(folder)) {
     if (globset_selects(source.include, source.exclude, path)) continue;
     fs::remove(folder / path);
-    for (auto parent = (folder / path).parent_path(); parent != folder && fs::is_empty(parent); parent = parent.parent_path()) {
+    for (auto parent = (folder / path).parent_path(); parent != folder && fs::is_empty(parent);
+         parent = parent.parent_path()) {
       fs::remove(parent);
     }
   }
@@ -138,7 +139,8 @@ Fetched fetch(const std::vector<Source>& sources, const FetchOptions& options, R
         fields.push_back("patch " + (patch.is_absolute() ? digest_file(existing_patch(patch)) : patch.string()));
       }
       for (const auto& [algorithm, value] : source.content_digests) fields.push_back("content " + value);
-      fields.push_back(fmt::format("folder {} include {} exclude {}", source.folder.string(), source.include, source.exclude));
+      fields.push_back(
+          fmt::format("folder {} include {} exclude {}", source.folder.string(), source.include, source.exclude));
       fields.push_back(pin_origin(source, fetched, options, reporter));
     });
   }

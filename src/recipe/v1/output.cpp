@@ -72,6 +72,11 @@ std::string one_of(const Node& node, const Strings& choices) {
   throw InputError(node.where(), fmt::format("expected {}, but found '{}'", join(choices, " or "), node.text()));
 }
 
+/// rattler-build takes a `$` that names no group, as in "$(NAME)", for itself. Our regular expressions need it doubled.
+std::string with_literal_dollars(std::string_view replacement) {
+  return Regex(R"(\$\$|\$(?![\w{]))").replace(replacement, "$$$$");
+}
+
 std::vector<payload::Rules::Replacement> read_replacements(const Node& list) {
   std::vector<payload::Rules::Replacement> replacements;
   for (const auto& item : list.items()) {
@@ -83,7 +88,7 @@ std::vector<payload::Rules::Replacement> read_replacements(const Node& list) {
     }
     replacements.push_back({.files = item.required("files").texts(),
                             .regex = regex.text(),
-                            .replacement = item["replacement"].text_or("")});
+                            .replacement = with_literal_dollars(item["replacement"].text_or(""))});
   }
   return replacements;
 }

@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "pkgbuild/base/regex.hpp"
 
 using namespace pkgbuild;
 using namespace pkgbuild::testing;
@@ -129,4 +130,10 @@ TEST_CASE_METHOD(RecipeYaml, "a mistyped variant key gets a warning") {
 TEST_CASE_METHOD(RecipeYaml, "a skip that compares an undefined variable does not skip") {
   CHECK(outputs(package + "build: {skip: [\"labels != 'default'\"]}").size() == 1);
   CHECK_THAT(reporter.warnings.at(0), ContainsSubstring("`labels` is undefined"));
+}
+
+TEST_CASE_METHOD(RecipeYaml, "a dollar in a replacement is itself unless it names a group") {
+  const auto output = only("build: {post_process: [{files: [a], regex: (x), replacement: '$(A) $$B ${1} $'}]}");
+  const auto& step = output.rules.replacements.at(0);
+  CHECK(Regex(step.regex).replace("x", step.replacement) == "$(A) $B x $");
 }
