@@ -32,7 +32,7 @@ std::error_code try_remove(const fs::path& path) {
   fs::remove_all(path, error);
   if (!error || !fs::is_directory(fs::symlink_status(path, error))) return error;
   fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, error);
-  for (const auto& entry : fs::directory_iterator(path, error)) try_remove(entry.path());
+  for (const auto& entry : fs::directory_iterator(path, error)) std::ignore = try_remove(entry.path());
   fs::remove(path, error);
   return error;
 }
@@ -41,7 +41,7 @@ void remove_abandoned(const fs::path& parent) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(parent, ignored)) {
     if (!entry.path().filename().string().starts_with(temporary_stem)) continue;
-    if (const auto lock = claim(entry.path())) try_remove(entry.path());
+    if (const auto lock = claim(entry.path())) std::ignore = try_remove(entry.path());
   }
 }
 
@@ -116,7 +116,7 @@ TemporaryFolder::TemporaryFolder(TemporaryFolder&& other) noexcept
     : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
 
 TemporaryFolder::~TemporaryFolder() {
-  if (!path_.empty()) try_remove(path_);
+  if (!path_.empty()) std::ignore = try_remove(path_);
 }
 
 Strings list_files(const fs::path& root) {
