@@ -22,8 +22,8 @@ class Locker {
   }
 
   recipe::Solution solve(const recipe::Step& step) {
-    recipe::Solution solution{.build = with_exports(workshop_.solve("build", build_specs(job_, step, siblings_)))};
-    solution.host = with_exports(workshop_.solve("host", host_specs(job_, step, solution.build, siblings_)));
+    recipe::Solution solution{.build = solve_one("build", build_specs(job_, step, siblings_), step)};
+    solution.host = solve_one("host", host_specs(job_, step, solution.build, siblings_), step);
     return solution;
   }
 
@@ -36,6 +36,15 @@ class Locker {
   }
 
  private:
+  std::vector<recipe::SolvedPackage> solve_one(std::string purpose, const Strings& specs, const recipe::Step& step) {
+    env::Records records = workshop_.solve(std::move(purpose), specs);
+    std::erase_if(records, [&](const spec::Record& record) {
+      return step.without_pip && contains({"pip", "setuptools", "wheel"}, record.name) &&
+             !std::ranges::contains(specs, record.name, spec::name_of);
+    });
+    return with_exports(records);
+  }
+
   std::vector<recipe::SolvedPackage> with_exports(const env::Records& records) {
     env::Records remote = records;
     std::erase_if(remote, [](const spec::Record& record) { return record.url.empty() || env::local_file(record); });

@@ -372,10 +372,6 @@ void Mamba::link(const Records& records, const fs::path& prefix, const fs::path&
   context.prefix_params.target_prefix = prefix;
   context.prefix_params.relocate_prefix = seen_as;
   context.link_params.always_copy = copy;
-  // libmamba appends to the history, which may be a hard link into a cached prefix.
-  const fs::path history = prefix / "conda-meta/history";
-  fs::remove(history);
-  fs::create_directories(history.parent_path());
   try {
     auto installed = value_of(mamba::PrefixData::create(prefix, state_->channel_context, true), "read a prefix");
     libsolv::Database database(state_->channel_context.params());
@@ -386,7 +382,6 @@ void Mamba::link(const Records& records, const fs::path& prefix, const fs::path&
   } catch (const std::exception& error) {
     throw Failure(fmt::format("cannot install packages: {}", error.what()));
   }
-  write_file(history, "");
   check_interrupt();
 }
 

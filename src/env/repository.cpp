@@ -189,7 +189,9 @@ std::vector<fs::path> Repository::fetch(std::span<const spec::Record> records) {
 }
 
 void Repository::install(const Records& records, const fs::path& prefix, const fs::path& seen_as, bool copy) {
-  fs::create_directories(prefix);
+  // This file makes a folder a conda environment. It is made anew because libmamba appends to it, and the old one may
+  // be a hard link into a cached prefix.
+  write_file(prefix / "conda-meta/history", "");
   if (records.empty()) return;
   // A local file may be replaced under its name at any time, so it is unpacked for this one use.
   const TemporaryFolder unpacked(state_->cache / "tmp");

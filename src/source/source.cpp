@@ -27,7 +27,7 @@ void at_source(const Source& source, const std::function<void()>& work) {
   }
 }
 
-const fs::path& existing_patch(const fs::path& patch) {
+fs::path existing_patch(const fs::path& patch) {
   if (!fs::is_regular_file(patch)) throw InputError(fmt::format("the patch {} does not exist", patch.string()));
   return patch;
 }

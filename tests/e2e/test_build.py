@@ -170,3 +170,12 @@ def test_every_command_has_help_with_an_example():
     assert len(listed) > 10
     for line in listed:
         assert "Example:\n  pkgbuild " in run(PROGRAM, *line[:15].split(), "--help").stdout
+
+
+def test_disable_pip_leaves_out_the_pip_that_python_brings(pkgbuild, tmp_path):
+    def host_packages(build):
+        hello = recipe(tmp_path, rest="requirements: {host: [python 3.12, wheel]}", build=build)
+        return {spec.split()[0] for spec in pkgbuild.json("render", "--solve", hello)[0]["requirements"]["host"]}
+
+    assert {"pip", "wheel"} <= host_packages("")
+    assert host_packages("disable_pip: true") & {"pip", "setuptools", "wheel"} == {"wheel"}

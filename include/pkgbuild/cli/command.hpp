@@ -69,7 +69,7 @@ struct CommandInfo {
 
 bool add_command(CommandInfo info, std::function<std::unique_ptr<Command>()> create);
 
-/// A command's file ends with `const bool registered = register_command<Its>({...});`.
+/// A command's file ends with `const bool NAME_registered = register_command<Its>({...});`.
 template <class T>
 bool register_command(CommandInfo info) {
   return add_command(std::move(info), [] { return std::unique_ptr<Command>(std::make_unique<T>()); });

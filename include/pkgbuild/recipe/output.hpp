@@ -49,6 +49,8 @@ struct Step {
   Requirements host;
   /// One environment serves as both $BUILD_PREFIX and $PREFIX.
   bool merge_build_host = false;
+  /// Leaves out the pip, setuptools and wheel that come with Python, unless they are asked for.
+  bool without_pip = false;
   /// Names of requirements not to take from run exports, and of packages whose run exports are not taken.
   Strings ignore_run_exports;
   Strings ignore_run_exports_from;

@@ -153,8 +153,8 @@ const jinja::Template& RecipeFile::parsed(const std::string& selected) {
   return templates_.try_emplace(selected, selected, Location{.file = path_.string(), .line = 1}).first->second;
 }
 
-SourceFiles& RecipeFile::files_for(const std::string& key, std::vector<source::Source> sources) {
-  return sources_.try_emplace(key, path_.parent_path(), std::move(sources), options_, reporter_).first->second;
+SourceFiles& RecipeFile::files_for(const std::string& key, const std::vector<source::Source>& sources) {
+  return sources_.try_emplace(key, path_.parent_path(), sources, options_, reporter_).first->second;
 }
 
 RecipeFile::Learnt RecipeFile::learn(const Document& document) {
@@ -162,7 +162,7 @@ RecipeFile::Learnt RecipeFile::learn(const Document& document) {
   const Overrides& overrides = options_.overrides;
   Job job{.sources = read_sources(document, path_.parent_path(), environment_)};
   apply_names_and_source(job, overrides);
-  Learnt learnt{.files = &files_for(yaml::to_json(root["source"]).dump(), std::move(job.sources))};
+  Learnt learnt{.files = &files_for(yaml::to_json(root["source"]).dump(), job.sources)};
 
   static const Regex git_variable(R"(\bGIT_(DESCRIBE_|FULL_HASH|BUILD_STR))");
   if (git_variable.search(document.selected)) learnt.variables = learnt.files->git_variables();

@@ -29,7 +29,7 @@ class RecipeFile {
   class Pass;
 
   Learnt learn(const Document& document);
-  SourceFiles& files_for(const std::string& key, std::vector<source::Source> sources);
+  SourceFiles& files_for(const std::string& key, const std::vector<source::Source>& sources);
   const jinja::Template& parsed(const std::string& selected);
 
   fs::path path_;

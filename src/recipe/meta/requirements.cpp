@@ -103,6 +103,7 @@ Step read_step(const Package& package, bool names_compiler) {
   Step step{.build = read_section("build", package),
             .host = read_section("host", package),
             .merge_build_host = build["merge_build_host"].boolean_or(is_old_style),
+            .without_pip = build["disable_pip"].boolean_or(false),
             .ignore_run_exports = build["ignore_run_exports"].texts(),
             .environment = variant_variables(package.variant)};
   for (const std::string& spec : build["ignore_run_exports_from"].texts()) {

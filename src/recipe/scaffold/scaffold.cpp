@@ -24,10 +24,10 @@ std::string first_group(std::string_view pattern, std::string_view text) {
 }
 
 jinja::Value table_entry(const jinja::Value& root, std::string_view table, std::string_view key,
-                         jinja::Value fallback) {
+                         const jinja::Value& fallback) {
   const auto* entries = root.find(table);
   const auto* found = entries != nullptr ? entries->find(key) : nullptr;
-  return found != nullptr ? *found : std::move(fallback);
+  return found != nullptr ? *found : fallback;
 }
 
 Project python_project(const fs::path& folder) {

@@ -65,7 +65,7 @@ std::string build_string(const Draft& draft, const Output& output) {
   auto scope = draft.scope;
   scope.set("hash", hash);
   scope.set("build_number", output.build_number);
-  const auto text = std::string(trim(scope.evaluate(written).text_or("")));
+  auto text = std::string(trim(scope.evaluate(written).text_or("")));
   if (text.empty()) {
     return default_build_string(scope.session().options.target, language_prefix(output), hash, output.build_number);
   }
