@@ -111,7 +111,7 @@ class Planner {
 
   /// Decides where `binary` gets a library, and returns the name to ask for.
   std::string provide(Binary& binary, const std::string& needed) {
-    const std::string name = fs::path(needed).filename();
+    std::string name = fs::path(needed).filename();
     const bool declared = matches_any(options_.bundle, name);
     if (wildcard_match("libpython3*.so*", name) && binary.path.string().contains(".so")) return "";
     if (is_driver_library(name)) return leave_to_system(name);

@@ -37,7 +37,7 @@ std::string package_info_pattern(std::string_view field) {
 
 /// A field that setup.cfg or the call in setup.py spells out.
 std::string setuptools_literal(const fs::path& folder, std::string_view field) {
-  const std::string configured = find_in_file(
+  std::string configured = find_in_file(
       folder / "setup.cfg", fmt::format(R"((?m)^\[metadata\]\n(?:(?!\[).*\n)*?{} *[=:] *([\w.!+-]+) *$)", field));
   if (!configured.empty()) return configured;
   // Only at the call's own depth of brackets: Extension(name="...") names a module.
