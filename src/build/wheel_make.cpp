@@ -125,7 +125,8 @@ class WheelMaker {
 
   wheel::RepairOptions repair_options() {
     wheel::RepairOptions options{
-        .search = {.folders = library_folders(), .fallback = std::bind_front(&WheelMaker::find_in_runner, this)},
+        .search = wheel::LibrarySearch{.folders = library_folders(),
+                                       .fallback = std::bind_front(&WheelMaker::find_in_runner, this)},
         .bundle = settings_.bundle,
         .exclude = settings_.exclude,
         .cuda_runtime = wheel::parse_cuda_runtime(settings_.cuda_runtime),

@@ -1,6 +1,7 @@
 #include "pkgbuild/channel/prune.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "pkgbuild/base/regex.hpp"
@@ -37,6 +38,29 @@ std::uint64_t total_size(const Listing& listing) {
   std::uint64_t size = 0;
   for (const StoredFile& file : listing.files) size += file.record.size;
   return size;
+}
+
+/// Variants that differ by their hash alone, as for other architectures, are in one series, because a hash also changes
+/// when a pin does. They show as several files of one version. If every newer version has fewer files, one that has no
+/// successor there is the last of its variant, and so has no newer build.
+std::map<const StoredFile*, std::size_t> count_newer_builds(const Series& series) {
+  const auto same_build = [](const StoredFile* left, const StoredFile* right) {
+    return compare_builds(left->record, right->record) == 0;
+  };
+  std::map<const StoredFile*, std::size_t> counts;
+  std::set<std::string> newer_strings;
+  std::size_t newer = 0;
+  std::size_t most_files = 0;
+  for (const auto files : std::views::chunk_by(series, same_build)) {
+    for (const StoredFile* file : files) {
+      const bool is_last = files.size() > most_files && !newer_strings.contains(file->record.build);
+      counts[file] = is_last ? 0 : newer;
+    }
+    for (const StoredFile* file : files) newer_strings.insert(file->record.build);
+    most_files = std::max(most_files, files.size());
+    ++newer;
+  }
+  return counts;
 }
 
 class Chooser {
@@ -91,10 +115,9 @@ class Chooser {
     for (const auto& [name, all_series] : series_) {
       for (Series series : all_series) {
         std::erase_if(series, [&](const StoredFile* file) { return !may_remove(file); });
-        for (std::size_t i = 0, newer = 0; i < series.size(); ++i) {
-          if (i > 0 && compare_builds(series[i - 1]->record, series[i]->record) != 0) ++newer;
+        for (const auto& [file, newer] : count_newer_builds(series)) {
           // A file with several labels is as new as it is under any of them.
-          std::size_t& least = newer_builds.try_emplace(series[i], newer).first->second;
+          std::size_t& least = newer_builds.try_emplace(file, newer).first->second;
           least = std::min(least, newer);
         }
       }

@@ -46,6 +46,14 @@ TEST_CASE("pruning goes by version order, not by text or upload time") {
         Strings{"1.0rc1.dev2"});
 }
 
+TEST_CASE("a variant that only its hash tells apart keeps its last build, but a changed hash is no new variant") {
+  const StoredFile ampere = conda("a", "1.dev1", "cuda126_haaaaaaa_0");
+  const StoredFile hopper = conda("a", "1.dev1", "cuda126_hbbbbbbb_0");
+  CHECK(pruned({ampere, hopper, conda("a", "1.dev2", "cuda126_haaaaaaa_0")}) == Strings{ampere.record.stem()});
+  CHECK(pruned({ampere, hopper, conda("a", "1.dev2", "cuda126_hccccccc_0"), conda("a", "1.dev2", "cuda126_hddddddd_0")})
+            .size() == 2);
+}
+
 TEST_CASE("a rebuild with a higher build number succeeds the one before") {
   StoredFile rebuild = conda("a", "1.0.dev0", "h1234567_1");
   rebuild.record.build_number = 1;

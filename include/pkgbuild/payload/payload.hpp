@@ -38,9 +38,8 @@ struct Rules {
   Strings no_link;
 
   /// In the pattern lists below, "**" stands for a recipe's `true`.
-  /// No braces here: gcc 14 destroys such a list twice if an enclosing aggregate's later initialiser throws.
-  Strings binary_relocation = Strings(1, "**");
-  Strings rpaths = Strings(1, "lib");
+  Strings binary_relocation = {"**"};
+  Strings rpaths = {"lib"};
   Strings rpath_allowlist;
   bool detect_binary_files_with_prefix = true;
   Strings has_prefix_files;
