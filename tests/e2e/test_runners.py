@@ -140,12 +140,12 @@ def test_the_container_of_a_killed_build_goes_with_the_next(pkgbuild, tmp_path):
 
 
 def test_an_out_of_memory_kill_is_named(pkgbuild, tmp_path):
-    limited = write_files(
-        tmp_path,
-        {
-            "docker": '#!/bin/sh\n[ "$1" = run ] && shift && set -- run -m 32m --memory-swap 32m "$@"\nexec docker "$@"\n'
-        },
-    )
+    script = """
+        #!/bin/sh
+        [ "$1" = run ] && shift && set -- run -m 32m --memory-swap 32m "$@"
+        exec docker "$@"
+    """
+    limited = write_files(tmp_path, {"docker": script})
     (limited / "docker").chmod(0o755)
     recipe = probe(tmp_path, "head -c 500M /dev/zero | tail || exit 2")
     done = pkgbuild(*flags_for("docker"), recipe, env={"PKGBUILD_DOCKER": str(limited / "docker")}, status=1)
@@ -180,7 +180,13 @@ def test_an_ordinary_users_failed_container_leaves_only_files_of_theirs(pkgbuild
         group = os.stat("/var/run/docker.sock").st_gid
         become = ["setpriv", f"--reuid={user}", f"--regid={user}", f"--groups={group}"]
         become += ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
-    script = 'mkdir -p $HOME/x $PREFIX/locked; touch $PREFIX/locked/f; chmod 0 $PREFIX/locked; echo "I am $(id -u) $(whoami)"; false'
+    script = """
+        mkdir -p $HOME/x $PREFIX/locked
+        touch $PREFIX/locked/f
+        chmod 0 $PREFIX/locked
+        echo "I am $(id -u) $(whoami)"
+        false
+    """
     variables = {"HOME": str(home), "PATH": os.environ["PATH"]}
     done = run(*become, PROGRAM, *flags_for("docker"), probe(tmp_path, script), env=variables, cwd=home, status=1)
     assert f"I am {user} builder" in done.stderr

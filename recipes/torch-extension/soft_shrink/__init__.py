@@ -2,7 +2,7 @@
 
 import torch
 
-from soft_shrink import _C  # noqa: F401
+from soft_shrink import _C  # type: ignore[attr-defined]  # noqa: F401
 
 
 def soft_shrink(tensor: torch.Tensor, threshold: float) -> torch.Tensor:
