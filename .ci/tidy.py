@@ -33,6 +33,7 @@ def precompile(header: str, flags: list[str], folder: Path) -> Path:
         "clang-22",
         "--driver-mode=g++",
         *flags,
+        "-w",
         "-fpch-instantiate-templates",
         "-x",
         "c++-header",

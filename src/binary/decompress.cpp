@@ -45,8 +45,8 @@ class Inflater {
 
 std::size_t fill_from_lz4(const Bytes& packed, std::string& output) {
   const int room = clamped(output.size());
-  const std::string_view input = packed.view();
-  const int size = LZ4_decompress_safe_partial(input.data(), output.data(), clamped(input.size()), room, room);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is the third argument
+  const int size = LZ4_decompress_safe_partial(packed.view().data(), output.data(), clamped(packed.size()), room, room);
   if (size < 0) packed.fail(damaged);
   return static_cast<std::size_t>(size);
 }

@@ -6,17 +6,21 @@
 
 namespace pkgbuild::recipe {
 
-std::vector<Requirements*> requirement_lists(Output& output) {
+std::vector<Requirements*> declared_lists(Output& output) {
   RunExports& exports = output.run_exports;
-  std::vector lists = {&output.step.build,
-                       &output.step.host,
-                       &output.run,
-                       &output.run_constrained,
-                       &exports.weak,
-                       &exports.strong,
-                       &exports.noarch,
-                       &exports.weak_constrains,
-                       &exports.strong_constrains};
+  return {&output.step.build,
+          &output.step.host,
+          &output.run,
+          &output.run_constrained,
+          &exports.weak,
+          &exports.strong,
+          &exports.noarch,
+          &exports.weak_constrains,
+          &exports.strong_constrains};
+}
+
+std::vector<Requirements*> requirement_lists(Output& output) {
+  std::vector<Requirements*> lists = declared_lists(output);
   for (Test& test : output.tests) lists.insert(lists.end(), {&test.requirements, &test.build_requirements});
   return lists;
 }

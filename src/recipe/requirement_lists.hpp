@@ -4,7 +4,9 @@
 
 namespace pkgbuild::recipe {
 
-/// Every list of requirements that an output has, for a change that applies to all.
+/// The lists of requirements that shape the package.
+std::vector<Requirements*> declared_lists(Output& output);
+/// Those and its tests' lists, for a change that applies to all.
 std::vector<Requirements*> requirement_lists(Output& output);
 
 /// The names of the packages that `requirements` ask for.

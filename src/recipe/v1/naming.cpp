@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../front_end.hpp"
+#include "../requirement_lists.hpp"
 #include "functions.hpp"
 #include "output.hpp"
 #include "pkgbuild/base/regex.hpp"
@@ -11,19 +12,6 @@
 
 namespace pkgbuild::recipe::v1 {
 namespace {
-
-std::vector<Requirements*> declared_lists(Output& output) {
-  auto& exports = output.run_exports;
-  return {&output.step.build,
-          &output.step.host,
-          &output.run,
-          &output.run_constrained,
-          &exports.weak,
-          &exports.strong,
-          &exports.noarch,
-          &exports.weak_constrains,
-          &exports.strong_constrains};
-}
 
 bool pins_sibling(const Requirement& requirement) {
   return requirement.pin && requirement.pin->kind == Pin::Kind::subpackage;
