@@ -48,7 +48,7 @@ std::size_t fill_from_lz4(const Bytes& packed, std::string& output) {
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is the third argument
   const int size = LZ4_decompress_safe_partial(packed.view().data(), output.data(), clamped(packed.size()), room, room);
   if (size < 0) packed.fail(damaged);
-  return static_cast<std::size_t>(size);
+  return std::min(output.size(), static_cast<std::size_t>(size));
 }
 
 std::size_t fill_from_zstd(const Bytes& packed, std::string& output) {

@@ -20,14 +20,13 @@ std::string reason(const ProcessResult& result) {
   return all.empty() ? fmt::format("exit status {}", result.status) : all.back();
 }
 
-std::vector<fs::path> candidate_programs(const Environment& environment) {
+/// podman stands in for a docker that is not installed, but not for one that is down: it has other images and logins.
+std::optional<fs::path> engine_program(const Environment& environment) {
   const std::string chosen = value_or(environment, "PKGBUILD_DOCKER");
-  if (chosen.contains('/')) return {chosen};
-  std::vector<fs::path> programs;
-  for (const std::string& name : chosen.empty() ? Strings{"docker", "podman"} : Strings{chosen}) {
-    if (const auto program = find_program(name, value_or(environment, "PATH"))) programs.push_back(*program);
-  }
-  return programs;
+  if (chosen.contains('/')) return chosen;
+  const std::string path = value_or(environment, "PATH");
+  if (!chosen.empty()) return find_program(chosen, path);
+  return find_program("docker", path).or_else([&] { return find_program("podman", path); });
 }
 
 /// "host:5000/team/cuda" for "host:5000/team/cuda:11.8".
@@ -70,25 +69,23 @@ bool is_built_here(std::string_view name) {
 }  // namespace
 
 Engine find_engine(const Environment& environment) {
-  Strings reasons;
-  for (const fs::path& program : candidate_programs(environment)) {
-    Engine engine{.program = program};
-    const ProcessResult result = ask(engine, {"info", "--format", "{{json .}}"});
-    const Json info = result.ok() ? Json::parse(result.output, program.string() + " info") : Json();
-    // Some releases of docker exit with 0 when the daemon does not answer.
-    const Strings errors = result.ok() ? info["ServerErrors"].strings() : Strings{reason(result)};
-    if (!errors.empty()) {
-      reasons.push_back(fmt::format("{} says: {}", program.filename().string(), errors.front()));
-      continue;
-    }
-    engine.podman = info.contains("host");
-    engine.rootless = info["host"]["security"]["rootless"] == Json(true) ||
-                      contains(info["SecurityOptions"].strings(), "name=rootless");
-    return engine;
+  const std::string hint =
+      "install or start one, or name its program in PKGBUILD_DOCKER; CUDA 12 and later build without one";
+  const auto program = engine_program(environment);
+  if (!program) throw Failure("neither docker nor podman is installed", hint);
+  Engine engine{.program = *program};
+  const ProcessResult result = ask(engine, {"info", "--format", "{{json .}}"});
+  const Json info = result.ok() ? Json::parse(result.output, program->string() + " info") : Json();
+  // Some releases of docker exit with 0 when the daemon does not answer.
+  const Strings errors = result.ok() ? info["ServerErrors"].strings() : Strings{reason(result)};
+  if (!errors.empty()) {
+    throw Failure(fmt::format("no container engine answers; {} says: {}", program->filename().string(), errors.front()),
+                  hint);
   }
-  throw Failure(reasons.empty() ? "neither docker nor podman is installed"
-                                : "no container engine answers; " + join(reasons, "; "),
-                "install or start one, or name its program in PKGBUILD_DOCKER; CUDA 12 and later build without one");
+  engine.podman = info.contains("host");
+  engine.rootless = info["host"]["security"]["rootless"] == Json(true) ||
+                    contains(info["SecurityOptions"].strings(), "name=rootless");
+  return engine;
 }
 
 Image obtain_image(const Engine& engine, const std::string& name, Pull pull, Reporter& reporter) {

@@ -18,11 +18,6 @@ PEERS = DEV_DIR / "peers/bin"
 # Shared by all tests and kept between runs, for the sake of downloads and environments.
 CACHE = DEV_DIR / "test-cache"
 
-# conda's tools otherwise trust only the certificates of their own environment.
-if "SSL_CERT_FILE" in os.environ:
-    os.environ.setdefault("MAMBA_SSL_VERIFY", os.environ["SSL_CERT_FILE"])
-    os.environ.setdefault("CONDA_SSL_VERIFY", os.environ["SSL_CERT_FILE"])
-
 
 def run(*command, status=0, **options):
     """Runs a command and checks its exit status, unless that is None."""

@@ -1,8 +1,13 @@
 """The caches of compiler output and of finished packages."""
 
+import hashlib
 import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import write_files
+import images
+import pytest
+from harness import ROOT, write_files
 
 
 def kernel_recipe(folder, sm_90_value):
@@ -63,3 +68,42 @@ def test_a_result_is_reused_until_an_input_changes_or_the_entry_is_corrupt(pkgbu
     assert [status(), status()] == ["built", "cached"]
     assert pkgbuild.json("cache", "--clean", env=cache)["kinds"]["results"] == 0
     assert status() == "built"
+
+
+@pytest.mark.slow
+def test_a_kernel_without_python_headers_hits_for_another_python_and_version(pkgbuild, tmp_path):
+    recipe = kernel_recipe(tmp_path / "kernel", random.SystemRandom().randrange(10**9))
+    script = (recipe / "build.sh").read_text()
+    flags = '-I$PREFIX/include/python$PY_VER -Xcompiler "${CXXFLAGS// /,}" -c'
+    counts = []
+    for version, python in [(1, "3.11"), (2, "3.12")]:
+        text = f"package: {{name: kernel, version: {version}}}\nsource: {{path: src}}\nrequirements: {{host: [python]}}"
+        write_files(recipe, {"meta.yaml": text, "build.sh": script.replace("-c", flags)})
+        (result,) = pkgbuild.json("--cuda", "12.6", "--arch", "9.0", "--python", python, recipe)
+        counts.append(result["compiler_cache"])
+    assert counts == [{"hits": 0, "misses": 1}, {"hits": 1, "misses": 0}]
+
+
+@pytest.mark.slow
+def test_builds_at_the_same_time_compile_a_shared_kernel_once(pkgbuild, tmp_path):
+    recipe = kernel_recipe(tmp_path / "kernel", random.SystemRandom().randrange(10**9))
+
+    def misses(cell):
+        (result,) = pkgbuild.json("--cuda", "12.6", "--arch", "9.0", "-e", f"CELL={cell}", recipe)
+        return result["compiler_cache"]["misses"]
+
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(misses, range(3))) == [0, 0, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runner", ["sandbox", "docker"])
+def test_cuda_packages_repeat_to_the_byte_in_another_folder(pkgbuild, tmp_path, runner):
+    flags = ["--cuda", "12.6", "--arch", "8.0", "--format", "tar.bz2,conda", "--no-cache", "--runner", runner]
+    flags += ["--image", images.base_image()] if runner == "docker" else []
+    contents = []
+    for folder, jobs in [("here", 1), ("some where/else", 2)]:
+        recipe = shutil.copytree(ROOT / "recipes/saxpy", tmp_path / folder / "saxpy", copy_function=shutil.copy)
+        packages = pkgbuild.build(*flags, "--jobs", jobs, recipe, cwd=recipe.parent)
+        contents.append([hashlib.sha256(package.read_bytes()).hexdigest() for package in packages])
+    assert contents[0] == contents[1]

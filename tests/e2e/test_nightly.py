@@ -9,6 +9,7 @@ import pytest
 from cluster import wait_until
 from harness import CACHE, index_of, members, write_files
 from nightly_project import Project, by_id, commit, git, recipe
+from wheels import pure_wheel
 
 NIGHTLY = {"nightly": {"name": "{name}-nightly"}}
 COLOURS = {"colour": ["red", "blue"]}
@@ -280,6 +281,27 @@ def test_a_python_project_gets_the_nightly_name_and_version_without_an_edit(proj
     metadata = members(wheel)["tiny_nightly-2.0.1.dev20260301061000.dist-info/METADATA"]
     assert b"Version: 2.0.1.dev20260301061000" in metadata
     assert set(by_id(project.run()).values()) == {"unchanged"}
+
+
+def test_a_newer_pip_requirement_builds_the_cell_again(project, tmp_path):
+    project.pkgbuild.env["PKGBUILD_CACHE_DIR"] = str(CACHE)
+    links = tmp_path / "links"
+    links.mkdir()
+    pure_wheel(links, "pkgbuild_test_framework", "1.0", {"framework.py": ""})
+    pyproject = """
+        [build-system]
+        requires = ["setuptools", "pkgbuild-test-framework"]
+        build-backend = "setuptools.build_meta"
+        [project]
+        name = "tiny"
+        version = "0.1"
+    """
+    project.commit({"tiny/pyproject.toml": pyproject, "tiny/tiny.py": ""})
+    plan = {"recipes": ["tiny"], "matrix": {"python": "3.12"}, "runner": "auto", "override_channels": False}
+    project.write_plan(**plan, env={}, test=False, flavours=NIGHTLY, pip={"find_links": [str(links)]})
+    statuses = [*by_id(project.run("--stamp", "2026-03-01T06:10:00Z")).values(), *by_id(project.run()).values()]
+    pure_wheel(links, "pkgbuild_test_framework", "2.0", {"framework.py": ""})
+    assert [*statuses, *by_id(project.run()).values()] == ["built", "unchanged", "built"]
 
 
 def test_a_broken_recipe_or_a_missing_tag_fails_only_its_own_cells(project):

@@ -115,9 +115,22 @@ def test_credentials_of_a_channel_reach_no_package_log_or_error(pkgbuild, tmp_pa
 
 
 def test_an_absent_docker_daemon_is_named(pkgbuild, tmp_path):
-    nobody = {"DOCKER_HOST": f"unix://{tmp_path}/none.sock"}
+    # A podman that would answer must not be used in its place.
+    write_files(tmp_path, {"podman": "#!/bin/sh\necho '{}'"})
+    (tmp_path / "podman").chmod(0o755)
+    nobody = {"DOCKER_HOST": f"unix://{tmp_path}/none.sock", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
     done = pkgbuild("--runner", "docker", "--pull", "never", probe(tmp_path, "true"), env=nobody, status=1)
     assert "none.sock" in done.stderr
+
+
+def test_gpus_are_asked_of_the_engine_for_tests_only(pkgbuild, tmp_path):
+    write_files(tmp_path, {"docker": f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\nexec docker "$@"'})
+    (tmp_path / "docker").chmod(0o755)
+    recipe = probe(tmp_path, "touch $PREFIX/x", "extra: {pkgbuild: {gpu_tests: ['true']}}")
+    done = pkgbuild(*flags_for("docker"), "--gpus", recipe, env={"PKGBUILD_DOCKER": tmp_path / "docker"}, status=None)
+    runs = [line for line in (tmp_path / "calls").read_text().splitlines() if "run.sh" in line]
+    assert ["--gpus=all" in line or "/dev/kfd" in line for line in runs] == [False, True]
+    assert done.returncode == 0 or "NVIDIA container toolkit" in done.stderr
 
 
 def test_output_streams_live_and_an_interrupt_removes_the_container(pkgbuild, tmp_path):
