@@ -34,7 +34,7 @@ class Inflater {
     stream_.avail_out = clamped(output.size());
     const int status = zng_inflate(&stream_, Z_NO_FLUSH);
     if (status != Z_STREAM_END && (status != Z_OK || stream_.avail_out != 0)) packed_.fail(damaged);
-    return output.size() - stream_.avail_out;
+    return static_cast<std::uint32_t>(clamped(output.size())) - stream_.avail_out;
   }
   [[nodiscard]] std::uint64_t consumed() const { return stream_.total_in; }
 
@@ -48,7 +48,7 @@ std::size_t fill_from_lz4(const Bytes& packed, std::string& output) {
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is the third argument
   const int size = LZ4_decompress_safe_partial(packed.view().data(), output.data(), clamped(packed.size()), room, room);
   if (size < 0) packed.fail(damaged);
-  return std::min(output.size(), static_cast<std::size_t>(size));
+  return static_cast<std::size_t>(size);
 }
 
 std::size_t fill_from_zstd(const Bytes& packed, std::string& output) {

@@ -4,12 +4,19 @@
 
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::build {
 namespace {
 
 constexpr int lock_format = 1;
 const std::string exports_file = "info/run_exports.json";
+
+/// Without a variant key, `compiler('cuda')` and `stdlib('c')` name packages such as cuda_linux-64, which nobody makes.
+bool lacks_toolchain(const Failure& error) {
+  static const Regex unnamed(R"(\s(?:c|cuda|hip)_linux-\w+ .*does not exist)");
+  return unnamed.search(error.what()).has_value();
+}
 
 class Locker {
  public:
@@ -37,7 +44,17 @@ class Locker {
 
  private:
   std::vector<recipe::SolvedPackage> solve_one(std::string purpose, const Strings& specs, const recipe::Step& step) {
-    env::Records records = workshop_.solve(std::move(purpose), specs);
+    env::Records records;
+    try {
+      records = workshop_.solve(std::move(purpose), specs);
+    } catch (const Failure& error) {
+      if (!job_.target && lacks_toolchain(error)) {
+        throw Failure(error.what(),
+                      "the recipe asks for a compiler or stdlib that no variant file names; select a "
+                      "toolchain with --cuda, --rocm or --cpu, or give the variant file with -m");
+      }
+      throw;
+    }
     std::erase_if(records, [&](const spec::Record& record) {
       return step.without_pip && contains({"pip", "setuptools", "wheel"}, record.name) &&
              !std::ranges::contains(specs, record.name, spec::name_of);

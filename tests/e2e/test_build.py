@@ -33,6 +33,7 @@ def test_it_runs_from_any_folder_with_an_empty_environment(tmp_path):
         ({"script": "echo 'x.c:3: error: the cause'; seq 100; false"}, 1, "x.c:3: error: the cause"),
         ({"rest": "test: {commands: [test -f $PREFIX/absent]}"}, 1, "status 1: test -f $PREFIX/absent"),
         ({"rest": "requirements: {host: [zlib >=999]}"}, 1, "zlib >=999"),
+        ({"rest": "requirements:\n  build:\n    - {{ compiler('cuda') }}"}, 1, "select a toolchain with --cuda"),
         ({"rest": "requirements:\n  host: [unclosed\n"}, 2, "meta.yaml:"),
         ({"rest": "about: {summary: {{ 1 + }} }"}, 2, "meta.yaml:3"),
         ({"rest": "source: {path: absent}"}, 2, "absent"),

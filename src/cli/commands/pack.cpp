@@ -68,7 +68,7 @@ class Pack : public Command {
 };
 
 const bool pack_registered = register_command<Pack>({.name = "pack",
-                                                     .summary = "Packs an unpacked conda package or wheel",
+                                                     .summary = "Pack an unpacked conda package or wheel",
                                                      .example = "pkgbuild pack unpacked/ -o saxpy-1.0-0.conda"});
 
 }  // namespace

@@ -118,7 +118,7 @@ class Repair : public Command {
 
 const bool repair_registered =
     register_command<Repair>({.name = "repair",
-                              .summary = "Bundles a wheel's libraries, tags it for manylinux and audits it",
+                              .summary = "Bundle a wheel's libraries, tag it for manylinux and audit it",
                               .example = "pkgbuild repair --cuda 12.6 dist/*-linux_x86_64.whl"});
 
 }  // namespace
