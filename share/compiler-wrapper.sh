@@ -3,9 +3,14 @@
 kind=@KIND@ real=@REAL@
 
 compiles='' object='' source='' keeps_temporaries='' writes_dependencies='' dependency_file='' previous=''
-arguments=()
+arguments=() sources=0
 for argument in "$@"; do
   case $previous in
+    -Xcompiler | --compiler-options | -Xptxas | -Xcudafe)
+      arguments+=("$argument")
+      previous=''
+      continue
+      ;;
     -o | --output-file) object=$argument ;;
     -MF | --dependency-output) dependency_file=$argument ;;
   esac
@@ -15,7 +20,9 @@ for argument in "$@"; do
     -MD | -MMD | --generate-dependencies-with-compile | --generate-nonsystem-dependencies-with-compile)
       writes_dependencies=yes
       ;;
-    *.cu | *.hip) source=$argument ;;
+    -*) ;;
+    *.cu | *.hip) source=$argument sources=$((sources + 1)) ;;
+    *.c | *.cc | *.cpp | *.cxx) sources=$((sources + 1)) ;;
   esac
   # Depend mode must hear of every header, and misses if an include path differs, as Python's do between versions.
   # Through these links a kernel hits for any Python unless it includes a header that really differs.
@@ -54,11 +61,10 @@ export CCACHE_NOINODECACHE=1
 if [ "$kind" = nvcc ]; then
   # nvcc -E shows the code of one architecture only, so only depend mode notices every edit.
   export CCACHE_DEPEND=1
-  if [ -z "$writes_dependencies" ]; then
-    arguments+=(-MD -MF "${TMPDIR:-/tmp}/pkgbuild-$$.d")
-  elif [ -z "$dependency_file" ]; then
+  if [ "$sources" != 1 ] || { [ -n "$writes_dependencies" ] && [ -z "$dependency_file" ]; }; then
     exec -a "$0" "$real" "${arguments[@]}"
   fi
+  [ -n "$writes_dependencies" ] || arguments+=(-MD -MF "${TMPDIR:-/tmp}/pkgbuild-$$.d")
 fi
 
 # Builds that share a kernel compile it one after the other, so that the second is a hit.

@@ -50,6 +50,21 @@ def test_the_compiler_cache_hits_but_never_gives_a_stale_object(pkgbuild, tmp_pa
     assert build("one", seed, "-e", "NVCC_APPEND_FLAGS=-gencode=arch=compute_86,code=sm_86")[0] == miss
 
 
+def test_nvcc_calls_that_cannot_be_cached_still_compile(pkgbuild, tmp_path):
+    recipe = kernel_recipe(tmp_path / "kernel", 1)
+    script = """
+        sed s/fill/other/ kernel.cu > other.cu
+        nvcc $NVCC_GENCODE -c kernel.cu other.cu
+        nvcc $NVCC_GENCODE -Xcompiler -MMD -c kernel.cu -o again.o
+        nvcc -arch=sm_90 -ptx kernel.cu
+        nvcc -arch=sm_90 -dc kernel.ptx -o from_ptx.o
+        mkdir -p $PREFIX/lib
+        $AR rcD $PREFIX/lib/libkernel.a kernel.o other.o again.o
+    """
+    (package,) = pkgbuild.build("--cuda", "12.6", "--arch", "9.0", write_files(recipe, {"build.sh": script}))
+    assert "Every kernel loads on sm_90" in pkgbuild("audit", package, "--gpu", "sm_90").stdout
+
+
 def test_a_result_is_reused_until_an_input_changes_or_the_entry_is_corrupt(pkgbuild, tmp_path):
     cache = {"PKGBUILD_CACHE_DIR": str(tmp_path / "cache")}
     files = {"meta.yaml": "package: {name: copy, version: 1}\nsource: {path: ../src}", "build.sh": "cp data $PREFIX"}
