@@ -23,7 +23,7 @@ std::string reason(const ProcessResult& result) {
 /// podman stands in for a docker that is not installed, but not for one that is down: it has other images and logins.
 std::optional<fs::path> engine_program(const Environment& environment) {
   const std::string chosen = value_or(environment, "PKGBUILD_DOCKER");
-  if (chosen.contains('/')) return chosen;
+  if (chosen.contains('/')) return fs::path(chosen);
   const std::string path = value_or(environment, "PATH");
   if (!chosen.empty()) return find_program(chosen, path);
   return find_program("docker", path).or_else([&] { return find_program("podman", path); });
