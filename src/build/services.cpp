@@ -1,6 +1,7 @@
 #include "services.hpp"
 
 #include "pkgbuild/cache/store.hpp"
+#include "pkgbuild/runner/kinds.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -11,19 +12,20 @@ constexpr std::string_view base_image = "pkgbuild-base";
 /// Empty if no container is called for.
 std::string image_for(const Options& options, const std::optional<variant::Target>& target) {
   const bool from_image = target && target->toolchain.from_image;
-  if (options.runner == "sandbox" || options.runner == "host") {
+  const runner::Kind* kind = runner::find_kind(options.runner);
+  if (kind != nullptr && !kind->takes_image) {
     if (!options.image.empty())
       throw InputError(fmt::format("--image needs the docker runner, not {}", options.runner));
-    if (from_image && options.runner == "sandbox") {
-      throw InputError(
-          fmt::format("{} comes from an image, which the sandbox cannot run", variant::label(target->toolchain)),
-          "use --runner docker, or --runner host if that toolkit is installed here");
+    if (from_image && options.runner != "host") {
+      throw InputError(fmt::format("{} comes from an image, which the {} cannot run", variant::label(target->toolchain),
+                                   options.runner),
+                       "use --runner docker, or --runner host if that toolkit is installed here");
     }
     return {};
   }
   if (!options.image.empty()) return options.image;
   if (target && !target->toolchain.image.empty()) return target->toolchain.image;
-  return options.runner == "docker" ? std::string(base_image) : "";
+  return kind != nullptr ? std::string(base_image) : "";
 }
 
 fs::path anchored(const fs::path& path) {
@@ -58,18 +60,13 @@ const runner::Runner& Services::runner(const std::optional<variant::Target>& tar
 }
 
 std::unique_ptr<runner::Runner> Services::start_runner(const std::string& image) {
-  if (!image.empty()) {
-    const runner::Engine engine = runner::find_engine(options_.environment);
-    return runner::make_docker_runner(engine, runner::obtain_image(engine, image, options_.pull, reporter_));
-  }
-  if (options_.runner == "host") return runner::make_host_runner(options_.environment);
-  try {
-    return runner::make_sandbox_runner(cache::scratch_folder(options_.cache));
-  } catch (const runner::SandboxUnavailable& error) {
-    if (options_.runner == "sandbox") throw;
-    reporter_.warning({}, fmt::format("{}. Scripts run directly on this machine, without isolation", error.what()));
-    return runner::make_host_runner(options_.environment);
-  }
+  const runner::Request request{.environment = options_.environment,
+                                .scratch = cache::scratch_folder(options_.cache),
+                                .image = image,
+                                .pull = options_.pull,
+                                .reporter = reporter_};
+  const runner::Kind* kind = runner::find_kind(options_.runner);
+  return kind != nullptr ? kind->start(request) : runner::start_fitting_runner(request);
 }
 
 source::FetchOptions fetch_options(const Options& options) {

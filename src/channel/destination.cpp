@@ -12,11 +12,10 @@
 namespace pkgbuild::channel {
 namespace {
 
-const std::string forms =
-    "give a folder, anaconda:OWNER, s3://BUCKET/PREFIX, quetz+URL, pypi+URL or a name from the settings";
-
 struct Kind {
   std::string_view prefix;
+  /// Stands for what follows the prefix, in help and hints.
+  std::string_view placeholder;
   std::unique_ptr<Destination> (*open)(const Opening&);
   /// Separated by spaces.
   std::string_view settings;
@@ -28,16 +27,8 @@ std::unique_ptr<Destination> open_folder(const Opening& opening) {
   return std::make_unique<StaticChannel>(folder, folder_store(folder), opening.reporter);
 }
 
-constexpr std::array<Kind, 5> kinds{{
-    {"anaconda:", open_anaconda, "api_url private token_variable",
-     "ANACONDA_API_TOKEN BINSTAR_API_TOKEN ANACONDA_API_URL BINSTAR_CONFIG_DIR"},
-    {"s3://", open_s3, "endpoint_url profile region",
-     "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION "
-     "AWS_ENDPOINT_URL AWS_ENDPOINT_URL_S3 AWS_CA_BUNDLE AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE"},
-    {"quetz+", open_quetz, "token_variable", "QUETZ_API_KEY"},
-    {"pypi+", open_pypi, "index_url token_variable username", "TWINE_USERNAME TWINE_PASSWORD"},
-    {"", open_folder, "", ""},
-}};
+#define PKGBUILD_LIST_DESTINATION(...) Kind{__VA_ARGS__},
+constexpr std::array kinds{PKGBUILD_DESTINATIONS(PKGBUILD_LIST_DESTINATION) Kind{.open = open_folder}};
 
 struct Target {
   const Kind& kind;
@@ -48,7 +39,8 @@ struct Target {
 std::string folder_address(const std::string& text, const fs::path& base, const Access& access) {
   static const Regex scheme(R"(^[a-z][a-z0-9+.-]*:)");
   if (text.starts_with("file:///")) return url_decode(text.substr(std::string_view("file://").size()));
-  if (scheme.search(text)) throw InputError(fmt::format("'{}' is not a destination", redact(text)), forms);
+  if (scheme.search(text))
+    throw InputError(fmt::format("'{}' is not a destination", redact(text)), "give a folder, " + destination_forms());
   return text.starts_with("~/") ? access.home / text.substr(2) : base / text;
 }
 
@@ -114,6 +106,14 @@ void check_label(std::string_view label) {
     throw InputError(fmt::format("'{}' cannot be a label", label),
                      "use up to 100 letters, digits and ._+-, starting with a letter or digit");
   }
+}
+
+std::string destination_forms() {
+  Strings forms;
+  for (const Kind& kind : kinds) {
+    if (!kind.prefix.empty()) forms.push_back(fmt::format("{}{}", kind.prefix, kind.placeholder));
+  }
+  return join(forms, ", ") + " or a name from the settings";
 }
 
 std::unique_ptr<Destination> open_destination(const std::string& text, const Access& access, Reporter& reporter) {

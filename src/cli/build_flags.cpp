@@ -1,6 +1,7 @@
 #include "pkgbuild/cli/build_flags.hpp"
 
 #include "pkgbuild/cli/network_settings.hpp"
+#include "pkgbuild/runner/kinds.hpp"
 #include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::cli {
@@ -46,7 +47,7 @@ void RunnerFlags::declare(Arguments& arguments) {
   arguments.flag("--override-channels", override_channels_, "Search only the output folder and the channels of -c");
   arguments.option("--output-folder", output_folder_, "DIR",
                    "Where packages go, and are looked for first (default: dist)");
-  arguments.option("--runner", runner_, "auto|docker|sandbox|host", "Where scripts run");
+  arguments.option("--runner", runner_, join(runner::runner_choices(), "|"), "Where scripts run");
   arguments.option("--image", image_, "IMAGE", "Run scripts in this Docker image");
   arguments.option("--pull", pull_, "never|missing|always", "When to pull the image (default: missing)");
   arguments.option("-e,--env", variables_, "NAME[=VALUE]", "Set a variable for scripts and tests");

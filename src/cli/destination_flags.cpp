@@ -5,9 +5,9 @@
 namespace pkgbuild::cli {
 
 void DestinationFlags::declare(Arguments& arguments) {
-  arguments.option("--to", to_, "DEST",
-                   "A folder, anaconda:OWNER, s3://BUCKET/PREFIX, quetz+URL, pypi+URL or a name from the settings "
-                   "(default: the owner of ANACONDA_API_TOKEN)");
+  arguments.option(
+      "--to", to_, "DEST",
+      fmt::format("A folder, {} (default: the owner of ANACONDA_API_TOKEN)", channel::destination_forms()));
   arguments.option("-u,--user", user_, "OWNER", "The same as --to anaconda:OWNER");
   arguments.option("-t,--token", token_, "TOKEN", "The token for anaconda.org, or a file that holds it");
   arguments.option("-s,--site", site_, "SITE", "A site from anaconda-client's settings");

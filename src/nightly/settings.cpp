@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pkgbuild/audit/build_audit.hpp"
+#include "pkgbuild/runner/kinds.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "values.hpp"
 
@@ -138,7 +139,7 @@ void apply_slurm(SlurmSettings& slurm, const Node& map) {
 
 void apply_runner(Settings& settings, const Node& map) {
   if (map.contains("runner")) {
-    const Strings runners = {"auto", "docker", "sandbox", "host"};
+    const Strings runners = runner::runner_choices();
     settings.runner = runners[read_choice(map["runner"], runners)];
   }
   if (map.contains("image")) settings.image = map["image"].text_or("");

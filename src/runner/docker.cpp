@@ -8,6 +8,7 @@
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/base/json.hpp"
 #include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/runner/kinds.hpp"
 
 namespace pkgbuild::runner {
 namespace {
@@ -183,6 +184,11 @@ class DockerRunner final : public Runner {
 
 std::unique_ptr<Runner> make_docker_runner(Engine engine, Image image) {
   return std::make_unique<DockerRunner>(std::move(engine), std::move(image));
+}
+
+std::unique_ptr<Runner> start_docker(const Request& request) {
+  const Engine engine = find_engine(request.environment);
+  return make_docker_runner(engine, obtain_image(engine, request.image, request.pull, request.reporter));
 }
 
 }  // namespace pkgbuild::runner

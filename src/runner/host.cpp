@@ -1,4 +1,5 @@
 #include "local.hpp"
+#include "pkgbuild/runner/kinds.hpp"
 
 namespace pkgbuild::runner {
 namespace {
@@ -26,6 +27,10 @@ class HostRunner final : public Runner {
 
 std::unique_ptr<Runner> make_host_runner(const Environment& environment) {
   return std::make_unique<HostRunner>(value_or(environment, "PATH", "/usr/local/bin:/usr/bin:/bin"));
+}
+
+std::unique_ptr<Runner> start_host(const Request& request) {
+  return make_host_runner(request.environment);
 }
 
 }  // namespace pkgbuild::runner

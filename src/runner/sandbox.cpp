@@ -2,6 +2,7 @@
 #include "overlay.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/runner/kinds.hpp"
 
 namespace pkgbuild::runner {
 namespace {
@@ -120,6 +121,10 @@ class SandboxRunner final : public Runner {
 
 std::unique_ptr<Runner> make_sandbox_runner(const fs::path& scratch) {
   return std::make_unique<SandboxRunner>(scratch);
+}
+
+std::unique_ptr<Runner> start_sandbox(const Request& request) {
+  return make_sandbox_runner(request.scratch);
 }
 
 }  // namespace pkgbuild::runner

@@ -85,6 +85,9 @@ struct Access {
 /// check a DEST; throws InputError for a bad one.
 std::unique_ptr<Destination> open_destination(const std::string& text, const Access& access, Reporter& reporter);
 
+/// What a DEST can be apart from a folder, in words.
+std::string destination_forms();
+
 /// The variables that the DEST may take its credentials and address from.
 Strings destination_variables(const std::string& text, const Access& access);
 

@@ -27,9 +27,21 @@ struct Opening {
 /// Throws InputError for a text that is no http or https URL. Drops credentials, the query and a final slash.
 std::string base_url(const std::string& text);
 
-std::unique_ptr<Destination> open_anaconda(const Opening& opening);
-std::unique_ptr<Destination> open_pypi(const Opening& opening);
-std::unique_ptr<Destination> open_quetz(const Opening& opening);
-std::unique_ptr<Destination> open_s3(const Opening& opening);
+// Every kind of destination but the folder: how a DEST starts and goes on, the function in a file of this folder that
+// opens it, its keys in the settings, and the variables that it reads. An empty DEST means the first.
+// clang-format off
+#define PKGBUILD_DESTINATIONS(ROW) \
+  ROW("anaconda:", "OWNER", open_anaconda, "api_url private token_variable", \
+      "ANACONDA_API_TOKEN BINSTAR_API_TOKEN ANACONDA_API_URL BINSTAR_CONFIG_DIR") \
+  ROW("s3://", "BUCKET/PREFIX", open_s3, "endpoint_url profile region", \
+      "AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION " \
+      "AWS_ENDPOINT_URL AWS_ENDPOINT_URL_S3 AWS_CA_BUNDLE AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE") \
+  ROW("quetz+", "URL", open_quetz, "token_variable", "QUETZ_API_KEY") \
+  ROW("pypi+", "URL", open_pypi, "index_url token_variable username", "TWINE_USERNAME TWINE_PASSWORD")
+// clang-format on
+
+#define PKGBUILD_DECLARE_DESTINATION(prefix, address, open, ...) \
+  std::unique_ptr<Destination> open(const Opening& opening);
+PKGBUILD_DESTINATIONS(PKGBUILD_DECLARE_DESTINATION)
 
 }  // namespace pkgbuild::channel
