@@ -2,7 +2,49 @@
 # Takes the place of a compiler, so that every build system gets ccache and objects that repeat to the byte.
 kind=@KIND@ real=@REAL@
 
-compiles='' object='' source='' keeps_temporaries='' writes_dependencies='' dependency_file='' previous=''
+# A compiler finds its other parts from the name it is called by. Only the system's are not in the wrapper's folder.
+name=$0
+[ "$kind" != system ] || name=$real
+
+# ccache sets CCACHE_DISABLE for what it runs, such as the host compiler below nvcc.
+ccache=${PKGBUILD_CCACHE:-}
+[ -z "${CCACHE_DISABLE:-}" ] || ccache=''
+
+# ccache knows nothing of these variables, nor of the programs that the compiler runs in turn.
+identity="${PKGBUILD_COMPILERS:-}|${NVCC_PREPEND_FLAGS:-}|${NVCC_APPEND_FLAGS:-}|${NVCC_CCBIN:-}"
+identity+="|${HIPCC_COMPILE_FLAGS_APPEND:-}|${HCC_AMDGPU_TARGET:-}|${HIP_PLATFORM:-}"
+[ "$kind" != system ] || identity+="|$(stat -Lc '%s %Y' "$real")"
+
+# CMake learns a compiler's name, version and toolkit by compiling and linking a program of its own, which ccache cannot
+# cache. That answer follows from the compiler and its flags alone, so a successful one is kept. CMake's next step still
+# links a program for real.
+identify_for_cmake() {
+  local key kept making variable
+  key=$({
+    printf '%s\0' "$identity" "$real" "$PWD" "$@"
+    for variable in PATH CPATH LIBRARY_PATH COMPILER_PATH ${!GCC_*} ${!LD_*} ${!CUDA*}; do
+      printf '%s=%s\0' "$variable" "${!variable:-}"
+    done
+    cat -- "$probe"
+  } | "$ccache" --hash-file -) || return
+  kept=$PKGBUILD_CCACHE_DIR/probes/$key
+  if [ -f "$kept/sum" ] && [ "$(cat "$kept/output" "$kept/a.out" | "$ccache" --hash-file -)" = "$(<"$kept/sum")" ] &&
+    cp "$kept/a.out" .; then
+    exec cat "$kept/output"
+  fi
+  rm -rf "$kept"
+  mkdir -p "${kept%/*}" && making=$(mktemp -d "$kept.XXXXXX") || return
+  (CCACHE_DISABLE=1 exec -a "$name" "$real" "$@") >"$making/output" 2>&1
+  local status=$?
+  cat "$making/output"
+  {
+    [ $status = 0 ] && cp a.out "$making" && cat "$making/output" a.out | "$ccache" --hash-file - >"$making/sum" &&
+      mv -T "$making" "$kept"
+  } 2>/dev/null || rm -rf "$making"
+  exit $status
+}
+
+compiles='' object='' source='' keeps_temporaries='' writes_dependencies='' dependency_file='' probe='' previous=''
 arguments=() sources=0
 for argument in "$@"; do
   case $previous in
@@ -21,6 +63,7 @@ for argument in "$@"; do
       writes_dependencies=yes
       ;;
     -*) ;;
+    CMake*CompilerId.c*) probe=$argument ;;&
     *.cu | *.hip) source=$argument sources=$((sources + 1)) ;;
     *.c | *.cc | *.cpp | *.cxx) sources=$((sources + 1)) ;;
   esac
@@ -41,20 +84,20 @@ for argument in "$@"; do
   arguments+=("$argument")
   previous=$argument
 done
-[ -n "$compiles" ] || exec -a "$0" "$real" "$@"
+if [ -z "$compiles" ]; then
+  [ -z "$probe" ] || [ -z "$ccache" ] || [ -n "$object" ] || identify_for_cmake "$@"
+  exec -a "$name" "$real" "$@"
+fi
 
 # Without this, nvcc writes its process number into the object.
 if [ "$kind" = nvcc ] && [ -z "$keeps_temporaries" ] && [ "$object" != /dev/null ]; then
   arguments+=(--objdir-as-tempdir)
 fi
 
-# ccache sets CCACHE_DISABLE for what it runs, such as the host compiler below nvcc.
-if [ -z "${PKGBUILD_CCACHE:-}" ] || [ -n "${CCACHE_DISABLE:-}" ]; then exec -a "$0" "$real" "${arguments[@]}"; fi
+[ -n "$ccache" ] || exec -a "$name" "$real" "${arguments[@]}"
 
-# ccache knows nothing of these variables, nor of the programs that the compiler runs in turn.
-identity="$PKGBUILD_COMPILERS|${NVCC_PREPEND_FLAGS:-}|${NVCC_APPEND_FLAGS:-}|${NVCC_CCBIN:-}"
-identity+="|${HIPCC_COMPILE_FLAGS_APPEND:-}|${HCC_AMDGPU_TARGET:-}|${HIP_PLATFORM:-}"
-export CCACHE_COMPILERCHECK="string:$identity" CCACHE_COMPILERTYPE=$kind CCACHE_SLOPPINESS=include_file_ctime
+export CCACHE_COMPILERCHECK="string:$identity" CCACHE_COMPILERTYPE=${kind/system/auto}
+export CCACHE_SLOPPINESS=include_file_ctime CCACHE_REMOTE_STORAGE=${PKGBUILD_CCACHE_REMOTE:-}
 export CCACHE_DIR=$PKGBUILD_CCACHE_DIR CCACHE_STATSLOG=$PKGBUILD_CCACHE_LOG CCACHE_TEMPDIR=${TMPDIR:-/tmp}
 export CCACHE_NOINODECACHE=1
 
@@ -62,7 +105,7 @@ if [ "$kind" = nvcc ]; then
   # nvcc -E shows the code of one architecture only, so only depend mode notices every edit.
   export CCACHE_DEPEND=1
   if [ "$sources" != 1 ] || { [ -n "$writes_dependencies" ] && [ -z "$dependency_file" ]; }; then
-    exec -a "$0" "$real" "${arguments[@]}"
+    exec -a "$name" "$real" "${arguments[@]}"
   fi
   [ -n "$writes_dependencies" ] || arguments+=(-MD -MF "${TMPDIR:-/tmp}/pkgbuild-$$.d")
 fi
@@ -73,4 +116,4 @@ if [ -f "$source" ] && command -v flock >/dev/null; then
   mkdir -p "$CCACHE_DIR/compiling"
   exec 9>>"$CCACHE_DIR/compiling/$((${sum%% *} % 4096))" && flock 9
 fi
-exec "$PKGBUILD_CCACHE" "$real" "${arguments[@]}"
+exec "$ccache" "$real" "${arguments[@]}"

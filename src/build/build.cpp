@@ -7,6 +7,7 @@
 #include "pkgbuild/base/interrupt.hpp"
 #include "results.hpp"
 #include "wheel_tools.hpp"
+#include "workers.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -70,6 +71,47 @@ Result attempt(Services& services, const plan::Plan& plan, const recipe::Job& jo
   return result;
 }
 
+/// Which of a plan's jobs have ended, and so which can start.
+class Progress {
+ public:
+  Progress(const plan::Plan& plan, Reporter& reporter)
+      : plan_(plan), reporter_(reporter), states_(plan.size(), State::waiting), results_(plan.size()) {}
+
+  /// The first job whose needs are built. Those on the way whose needs failed are held back.
+  std::optional<std::size_t> start_next() {
+    const auto has_ended = [&](std::size_t job) { return states_[job] == State::ended; };
+    for (std::size_t job = 0; job < plan_.size(); ++job) {
+      const std::vector<std::size_t>& needs = plan_[job].needs;
+      if (states_[job] != State::waiting || !std::ranges::all_of(needs, has_ended)) continue;
+      const auto obstacle = std::ranges::find_if(needs, [&](std::size_t need) { return !results_[need].error.empty(); });
+      if (obstacle == needs.end()) {
+        states_[job] = State::running;
+        return job;
+      }
+      const std::string cause = fmt::format("it needs {}, which was not built", results_[*obstacle].title);
+      finish(job, {.title = title_of(plan_[job].job), .status = Result::Status::blocked, .error = cause});
+      reporter_.info(fmt::format("Held back {}: {}", results_[job].title, cause));
+    }
+    return std::nullopt;
+  }
+
+  void finish(std::size_t job, Result result) {
+    states_[job] = State::ended;
+    results_[job] = std::move(result);
+  }
+
+  [[nodiscard]] std::size_t running() const { return std::ranges::count(states_, State::running); }
+  [[nodiscard]] const std::vector<Result>& results() const { return results_; }
+
+ private:
+  enum class State { waiting, running, ended };
+
+  const plan::Plan& plan_;
+  Reporter& reporter_;
+  std::vector<State> states_;
+  std::vector<Result> results_;
+};
+
 }  // namespace
 
 std::string title_of(const recipe::Job& job) {
@@ -92,21 +134,27 @@ void require_buildable(const recipe::Job& job) {
 std::vector<Result> build(const plan::Plan& plan, const Options& options, Reporter& reporter) {
   for (const plan::Node& node : plan) require_buildable(node.job);
   for (const auto& [name, value] : options.variables) check_variable_name(name);
-  cache::trim_daily(options.cache, cache_limit(options.environment));
-  Services services(options, reporter);
-  std::vector<Result> results;
-  for (const plan::Node& node : plan) {
-    const auto obstacle =
-        std::ranges::find_if(node.needs, [&](std::size_t index) { return !results[index].error.empty(); });
-    if (obstacle == node.needs.end()) {
-      results.push_back(attempt(services, plan, node.job));
-      continue;
-    }
-    const std::string cause = fmt::format("it needs {}, which was not built", results[*obstacle].title);
-    results.push_back({.title = title_of(node.job), .status = Result::Status::blocked, .error = cause});
-    reporter.info(fmt::format("Held back {}: {}", results.back().title, cause));
+  for (const fs::path& root : {options.cache, shared_cache(options)}) {
+    cache::trim_daily(root, cache_limit(options.environment));
   }
-  return results;
+  Progress progress(plan, reporter);
+  if (options.parallel <= 1 || plan.size() <= 1) {
+    Services services(options, reporter);
+    while (const auto job = progress.start_next()) progress.finish(*job, attempt(services, plan, plan[*job].job));
+    return progress.results();
+  }
+  Workers workers(plan, options, reporter,
+                  [&](Services& services, std::size_t job) { return attempt(services, plan, plan[job].job); });
+  while (true) {
+    if (const auto job = progress.running() < options.parallel ? progress.start_next() : std::nullopt) {
+      workers.start(*job);
+    } else if (progress.running() > 0) {
+      auto [ended, result] = workers.wait();
+      progress.finish(ended, std::move(result));
+    } else {
+      return progress.results();
+    }
+  }
 }
 
 std::string input_key(const recipe::Job& job, const Options& options, Reporter& reporter) {

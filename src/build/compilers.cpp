@@ -1,5 +1,7 @@
 #include "compilers.hpp"
 
+#include <algorithm>
+
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/installation.hpp"
@@ -28,9 +30,9 @@ fs::path real_compiler(const fs::path& wrapper) {
   return wrapper.parent_path() / (".real-" + wrapper.filename().string());
 }
 
-void write_wrapper(const fs::path& file, std::string_view kind, const fs::path& seen_as) {
+void write_wrapper(const fs::path& file, std::string_view kind, const fs::path& real) {
   const std::string text = replace_all(wrapper_template(), "@KIND@", kind);
-  write_file(file, replace_all(text, "@REAL@", shell_quote(real_compiler(seen_as).string())), 0777);
+  write_file(file, replace_all(text, "@REAL@", shell_quote(real.string())), 0777);
 }
 
 /// Copies a program with those of its libraries that lie in its own environment, so that it runs in any image.
@@ -47,7 +49,7 @@ void copy_with_libraries(const fs::path& file, const fs::path& libraries, const 
 /// Keeps the entry's files for the launch by linking them into the workshop.
 Place borrow(Workshop& workshop, const cache::Key& key, std::string_view name,
              const std::function<void(const fs::path&)>& make) {
-  const cache::Entry entry = cache::Store(workshop.options().cache, "programs").obtain(key, make);
+  const cache::Entry entry = cache::Store(workshop.options().cache, "programs").obtain_sealed(key, make);
   Place place = workshop.new_place(name);
   place.access = runner::Mount::Access::read_only;
   copy_tree(entry.folder, place.folder, {.hard_links = true});
@@ -78,11 +80,60 @@ void wrap_image_compiler(Workshop& workshop, Launch& launch) {
                   .script = {.text = script},
                   .mounts = {out.mount()},
                   .folder = out.seen_as});
-    write_wrapper(folder / "wrapper", is_cuda ? "nvcc" : "clang", trim(read_file(folder / "path")));
+    write_wrapper(folder / "wrapper", is_cuda ? "nvcc" : "clang", real_compiler(trim(read_file(folder / "path"))));
   });
   const fs::path path = trim(read_file(copy.folder / "path"));
   launch.mounts.push_back({.source = copy.folder / "wrapper", .target = path});
   launch.mounts.push_back({.source = copy.folder / "real", .target = real_compiler(path)});
+}
+
+/// The image's or the machine's own compilers lie in folders that cannot be changed, so these wrappers go on PATH.
+void wrap_system_compilers(Workshop& workshop, Launch& launch) {
+  const Place wrappers = workshop.new_place("compilers");
+  const Strings names{"cc", "c++", "gcc", "g++"};
+  fs::create_directory(wrappers.folder / "real");
+  for (const std::string& name : names) write_wrapper(wrappers.folder / name, "system", wrappers.seen_as / "real" / name);
+  launch.mounts.push_back(wrappers.mount());
+  launch.preamble += fmt::format(R"(for pkgbuild_name in {1}; do
+  if pkgbuild_real=$(type -P $pkgbuild_name); then ln -sfn "$pkgbuild_real" {0}/real/$pkgbuild_name
+  else rm -f {0}/$pkgbuild_name; fi
+done
+PATH={0}:$PATH
+)",
+                                 shell_quote(wrappers.seen_as.string()), join(names, " "));
+}
+
+/// CCACHE_REMOTE_STORAGE, or else a folder of the shared cache.
+std::optional<cache::RemoteStorage> remote_storage(Workshop& workshop) {
+  const Options& options = workshop.options();
+  if (const std::string setting = value_or(options.environment, "CCACHE_REMOTE_STORAGE"); !setting.empty()) {
+    try {
+      return cache::parse_remote_storage(setting);
+    } catch (const InputError& error) {
+      workshop.reporter().warning({}, fmt::format("CCACHE_REMOTE_STORAGE is not used: {}", error.what()));
+    }
+  }
+  if (shared_cache(options) == options.cache) return std::nullopt;
+  return cache::RemoteStorage{.folder = shared_cache(options) / "ccache"};
+}
+
+void use_remote_storage(Workshop& workshop, const cache::RemoteStorage& storage, Launch& launch) {
+  using enum runner::Mount::Access;
+  std::string setting;
+  if (storage.url.empty()) {
+    fs::create_directories(storage.folder);
+    const Place folder = workshop.place(storage.folder, "ccache-remote", storage.read_only ? read_only : read_write);
+    launch.mounts.push_back(folder.mount());
+    setting = fmt::format("file:{} @layout={}", url_encode(folder.seen_as.string(), "/"), storage.flat ? "flat" : "subdirs");
+  } else {
+    launch.storage_helper =
+        std::make_shared<cache::StorageHelper>(storage, workshop.options().network_settings, workshop.reporter());
+    const fs::path socket = launch.storage_helper->socket();
+    const Place folder = workshop.place(socket.parent_path(), "ccache-remote", read_write);
+    launch.mounts.push_back(folder.mount());
+    setting = "crsh:" + url_encode((folder.seen_as / socket.filename()).string(), "/");
+  }
+  launch.variables["PKGBUILD_CCACHE_REMOTE"] = setting + (storage.read_only ? " read-only" : "");
 }
 
 void link_python_headers(Workshop& workshop, const Prefix& host, Launch& launch) {
@@ -110,19 +161,21 @@ void wrap_compilers(const Place& prefix) {
     const fs::path file = prefix.folder / "bin" / name;
     if (!compiler_name.full_match(name) || !binary::is_elf_file(file)) continue;
     fs::rename(file, real_compiler(file));
-    write_wrapper(file, name == "nvcc" ? "nvcc" : "gcc", prefix.seen_as / "bin" / name);
+    write_wrapper(file, name == "nvcc" ? "nvcc" : "gcc", real_compiler(prefix.seen_as / "bin" / name));
   }
 }
 
 void use_compiler_cache(Workshop& workshop, const Prefix& host, const Prefix& tools, Launch& launch) {
   const runner::System system = workshop.runner().system();
   const bool has_image_toolkit = !system.image.empty() && !workshop.toolkit().home.empty();
-  if (!has_image_toolkit && tools.records.empty()) return;
   if (has_image_toolkit) wrap_image_compiler(workshop, launch);
   if (!host.python_version().empty()) link_python_headers(workshop, host, launch);
   launch.preamble += steady_flags;
   if (workshop.options().no_cache) return;
 
+  const auto is_gcc = [](const spec::Record& record) { return record.name.starts_with("gcc_impl_"); };
+  if (std::ranges::none_of(tools.records, is_gcc)) wrap_system_compilers(workshop, launch);
+  if (const auto storage = remote_storage(workshop)) use_remote_storage(workshop, *storage, launch);
   Hasher compilers;
   compilers.update(system.image_digest + workshop.toolkit().home.string());
   for (const spec::Record& record : tools.records) compilers.update(record.stem() + record.sha256 + "\n");

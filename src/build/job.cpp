@@ -15,6 +15,19 @@
 namespace pkgbuild::build {
 namespace {
 
+/// A cached result may be restored for a copy of the recipe in another folder.
+constexpr std::string_view recipe_folder_mark = "$RECIPE_DIR";
+
+Json relocated(const Json& remarks, std::string_view from, std::string_view to) {
+  Json moved = Json::Array{};
+  for (Json remark : remarks.array()) {
+    const std::string file = remark["file"].string_or("");
+    if (file.starts_with(from)) remark.set("file", fmt::format("{}{}", to, file.substr(from.size())));
+    moved.push_back(std::move(remark));
+  }
+  return moved;
+}
+
 bool is_wheel(const Artifact& artifact) {
   return archive::package_format(artifact.file) == archive::Format::wheel;
 }
@@ -116,12 +129,16 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
   }
 
   const fs::path log_file = options.log_folder / (result.title + ".log");
+  const std::string recipe_folder = job.recipe_file.parent_path();
   bool was_made = false;
   const auto make = [&](const fs::path& folder) {
     was_made = true;
     log.keep_in(log_file, false);
     log.info(fmt::format("Building {} ({})", result.title, workshop.runner().name()));
-    return make_packages(workshop, locked, sources, folder, clock);
+    log.take_remarks();
+    Made made{.artifacts = make_packages(workshop, locked, sources, folder, clock)};
+    made.remarks = relocated(log.take_remarks(), recipe_folder, recipe_folder_mark);
+    return made;
   };
   std::optional<StoredResult> stored = options.no_cache ? std::nullopt : StoredResult::find(options, key);
   if (!stored && !options.no_cache) {
@@ -130,8 +147,12 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
     if (options.explain) log.info(causes);
     stored = StoredResult::obtain(options, key, make);
   }
-  const std::vector<Artifact> artifacts = stored ? stored->artifacts() : make(workshop.new_folder("packages"));
-  if (!was_made) log.keep_in(log_file, true);
+  const std::vector<Artifact> artifacts = stored ? stored->artifacts() : make(workshop.new_folder("packages")).artifacts;
+  if (stored && !was_made) {
+    log.keep_in(log_file, true);
+    const Json remarks = relocated(stored->remarks(), recipe_folder_mark, recipe_folder);
+    for (const Json& remark : remarks.array()) replay(remark, log);
+  }
   count_compiler_cache_hits(workshop, result);
 
   if (options.test) {

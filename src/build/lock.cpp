@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/regex.hpp"
 
@@ -10,7 +9,6 @@ namespace pkgbuild::build {
 namespace {
 
 constexpr int lock_format = 1;
-const std::string exports_file = "info/run_exports.json";
 
 /// Without a variant key, `compiler('cuda')` and `stdlib('c')` name packages such as cuda_linux-64, which nobody makes.
 bool lacks_toolchain(const Failure& error) {
@@ -63,23 +61,13 @@ class Locker {
   }
 
   std::vector<recipe::SolvedPackage> with_exports(const env::Records& records) {
-    env::Records remote = records;
-    std::erase_if(remote, [](const spec::Record& record) { return record.url.empty() || env::local_file(record); });
-    const std::vector<fs::path> folders = workshop_.repository().fetch(remote);
-    auto folder = folders.begin();
-
+    env::Records existing = records;
+    std::erase_if(existing, [](const spec::Record& record) { return record.url.empty(); });
+    const std::vector<spec::RunExports> exports = workshop_.repository().run_exports(existing);
+    auto next = exports.begin();
     std::vector<recipe::SolvedPackage> packages;
     for (const spec::Record& record : records) {
-      recipe::SolvedPackage& package = packages.emplace_back(record);
-      std::string text;
-      if (record.url.empty()) {
-        package.run_exports = promised_exports_.at(record.stem());
-      } else if (const auto file = env::local_file(record)) {
-        text = value_or(archive::read_info(*file, {exports_file}), exports_file);
-      } else if (const fs::path unpacked = *folder++ / exports_file; fs::exists(unpacked)) {
-        text = read_file(unpacked);
-      }
-      if (!text.empty()) package.run_exports = spec::run_exports_from_json(Json::parse(text, record.file_name));
+      packages.emplace_back(record, record.url.empty() ? promised_exports_.at(record.stem()) : *next++);
     }
     return packages;
   }

@@ -39,7 +39,14 @@ void Log::keep_in(fs::path file, bool append) {
 }
 
 void Log::info(std::string_view message) {
-  user_.info(record("", message));
+  const std::string text = record("", message);
+  remark_writer_.info(text);
+  user_.info(text);
+}
+
+Json Log::take_remarks() {
+  const std::scoped_lock lock(guard_);
+  return std::exchange(remarks_, {});
 }
 
 void Log::detail(std::string_view message) {
@@ -47,7 +54,9 @@ void Log::detail(std::string_view message) {
 }
 
 void Log::warning(const Location& where, std::string_view message) {
-  user_.warning(where, record(where.file.empty() ? "warning: " : "warning: " + to_string(where) + ": ", message));
+  const std::string text = record(where.file.empty() ? "warning: " : "warning: " + to_string(where) + ": ", message);
+  remark_writer_.warning(where, text);
+  user_.warning(where, text);
 }
 
 void Log::error(std::string_view message) {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <mutex>
 
+#include "events.hpp"
 #include "pkgbuild/base/files.hpp"
-#include "pkgbuild/base/reporter.hpp"
 
 namespace pkgbuild::build {
 
@@ -21,6 +21,9 @@ class Log final : public Reporter {
   void warning(const Location& where, std::string_view message) override;
   void error(std::string_view message) override;
   void progress(std::string_view activity, std::uint64_t done, std::uint64_t total) override;
+
+  /// What the user was told and warned of since the last call, as events.
+  Json take_remarks();
 
   /// From now on the text is replaced with stars.
   void hide(const std::string& secret);
@@ -54,6 +57,11 @@ class Log final : public Reporter {
   File file_;
   std::string before_file_;
   std::mutex guard_;
+  Json remarks_;
+  EventWriter remark_writer_{[this](const Json& event) {
+    const std::scoped_lock lock(guard_);
+    remarks_.push_back(event);
+  }};
   Strings secrets_;
   std::string unfinished_;
   std::size_t line_count_ = 0;

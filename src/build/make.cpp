@@ -47,6 +47,8 @@ class Maker {
  private:
   void run_script(const ReadyStep& step) {
     clock_.finished("environments");
+    const auto slot = step.launch.script.text.empty() ? std::nullopt : workshop_.take_script_slot();
+    clock_.finished("waiting");
     if (!started_) started_ = std::chrono::system_clock::now();
     if (!step.launch.script.text.empty()) run_step(bench_, step);
     clock_.finished("script");

@@ -92,13 +92,15 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
   return key;
 }
 
-StoredResult::StoredResult(cache::Entry entry)
-    : entry_(std::move(entry)), artifacts_(result_from_json(Json::load(entry_.folder / "result.json")).artifacts) {
+StoredResult::StoredResult(cache::Entry entry) : entry_(std::move(entry)) {
+  const Json stored = Json::load(entry_.folder / "result.json");
+  artifacts_ = result_from_json(stored).artifacts;
+  remarks_ = stored["remarks"];
   for (Artifact& artifact : artifacts_) artifact.file = entry_.folder / artifact.file;
 }
 
 std::optional<StoredResult> StoredResult::find(const Options& options, const cache::Key& key) {
-  const cache::Store store(options.cache, store_name);
+  const cache::Store store(shared_cache(options), store_name);
   auto entry = store.find(key);
   if (!entry) return std::nullopt;
   try {
@@ -113,11 +115,12 @@ std::optional<StoredResult> StoredResult::find(const Options& options, const cac
 }
 
 StoredResult StoredResult::obtain(const Options& options, const cache::Key& key,
-                                  const std::function<std::vector<Artifact>(const fs::path&)>& make) {
-  return StoredResult(cache::Store(options.cache, store_name).obtain(key, [&](const fs::path& folder) {
-    Result result{.status = Result::Status::built, .artifacts = make(folder)};
+                                  const std::function<Made(const fs::path&)>& make) {
+  return StoredResult(cache::Store(shared_cache(options), store_name).obtain(key, [&](const fs::path& folder) {
+    const Made made = make(folder);
+    Result result{.status = Result::Status::built, .artifacts = made.artifacts};
     for (Artifact& artifact : result.artifacts) artifact.file = artifact.file.lexically_relative(folder);
-    write_file(folder / "result.json", to_json(result).dump());
+    write_file(folder / "result.json", to_json(result).set("remarks", made.remarks).dump());
   }));
 }
 

@@ -8,6 +8,12 @@ namespace pkgbuild::build {
 /// Everything that can change the job's packages, and nothing that depends on where the job is built.
 cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source::Fetched& sources);
 
+struct Made {
+  std::vector<Artifact> artifacts;
+  /// What the user was told meanwhile. A restored build says it again: its packages deserve the same warnings.
+  Json remarks;
+};
+
 /// A job's packages in the cache. They are stored before they are tested, with a mark for each kind of test passed.
 class StoredResult {
  public:
@@ -15,9 +21,10 @@ class StoredResult {
   static std::optional<StoredResult> find(const Options& options, const cache::Key& key);
   /// `make` writes the packages below the folder that it is given.
   static StoredResult obtain(const Options& options, const cache::Key& key,
-                             const std::function<std::vector<Artifact>(const fs::path&)>& make);
+                             const std::function<Made(const fs::path&)>& make);
 
   [[nodiscard]] const std::vector<Artifact>& artifacts() const { return artifacts_; }
+  [[nodiscard]] const Json& remarks() const { return remarks_; }
   /// The tests that were skipped, if the others have passed.
   [[nodiscard]] std::optional<Strings> passed_tests(bool with_gpus) const;
   void mark_tests_passed(bool with_gpus, const Strings& skipped) const;
@@ -27,6 +34,7 @@ class StoredResult {
 
   cache::Entry entry_;
   std::vector<Artifact> artifacts_;
+  Json remarks_;
 };
 
 /// How `key` differs from that of the job's last build, which it then replaces.

@@ -1,5 +1,6 @@
 #include "services.hpp"
 
+#include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/cache/store.hpp"
 #include "pkgbuild/runner/kinds.hpp"
 
@@ -34,7 +35,17 @@ fs::path anchored(const fs::path& path) {
 
 }  // namespace
 
-Services::Services(Options options, Reporter& reporter) : options_(std::move(options)), reporter_(reporter) {
+fs::path shared_cache(const Options& options) {
+  const std::string given = value_or(options.environment, "PKGBUILD_SHARED_CACHE_DIR");
+  return anchored(given.empty() ? options.cache : fs::path(given));
+}
+
+bool uses_gpu(const std::optional<variant::Target>& target) {
+  return target && target->toolchain.backend != variant::Backend::cpu;
+}
+
+Services::Services(Options options, Reporter& reporter, ScriptSlots slots)
+    : options_(std::move(options)), reporter_(reporter), slots_(std::move(slots)) {
   options_.output_folder = anchored(options_.output_folder);
   options_.cache = anchored(options_.cache);
   options_.log_folder = anchored(options_.log_folder.empty() ? options_.output_folder / "logs" : options_.log_folder);
@@ -59,6 +70,16 @@ const runner::Runner& Services::runner(const std::optional<variant::Target>& tar
   return *known;
 }
 
+std::optional<FileLock> Services::take_script_slot() const {
+  while (slots_.count > 0) {
+    for (unsigned slot = 0; slot < slots_.count; ++slot) {
+      if (auto lock = FileLock::try_lock(slots_.folder / std::to_string(slot))) return lock;
+    }
+    pause_for(std::chrono::milliseconds(20));
+  }
+  return std::nullopt;
+}
+
 std::unique_ptr<runner::Runner> Services::start_runner(const std::string& image) {
   const runner::Request request{.environment = options_.environment,
                                 .scratch = cache::scratch_folder(options_.cache),
@@ -71,7 +92,7 @@ std::unique_ptr<runner::Runner> Services::start_runner(const std::string& image)
 
 source::FetchOptions fetch_options(const Options& options) {
   source::FetchOptions fetch{.cache = anchored(options.cache), .network = options.network_settings};
-  for (const fs::path& folder : {options.output_folder, options.cache, options.log_folder}) {
+  for (const fs::path& folder : {options.output_folder, options.cache, shared_cache(options), options.log_folder}) {
     if (!folder.empty()) fetch.ignored.push_back(anchored(folder));
   }
   for (const fs::path& folder : options.ignored) fetch.ignored.push_back(anchored(folder));

@@ -10,8 +10,8 @@ namespace {
 using Access = runner::Mount::Access;
 
 unsigned jobs_for(const Workshop& workshop) {
-  const bool for_gpu = workshop.target() && workshop.target()->toolchain.backend != variant::Backend::cpu;
-  return workshop.options().jobs != 0 ? workshop.options().jobs : compile_jobs(machine_resources(), for_gpu);
+  const unsigned given = workshop.options().jobs;
+  return given != 0 ? given : compile_jobs(machine_resources(), uses_gpu(workshop.target()));
 }
 
 /// From weakest to strongest: the defaults, the recipe's, those of the real environments, and the caller's.

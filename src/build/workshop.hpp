@@ -3,6 +3,7 @@
 #include "log.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/build/toolkit.hpp"
+#include "pkgbuild/cache/remote.hpp"
 #include "pkgbuild/cache/store.hpp"
 #include "services.hpp"
 
@@ -50,6 +51,8 @@ struct Launch {
   bool gpus = false;
   /// Opens a shell instead of running the script.
   bool interactive = false;
+  /// Serves the script's ccache for as long as a copy of this launch exists.
+  std::shared_ptr<cache::StorageHelper> storage_helper;
 };
 
 /// What a Workshop is for.
@@ -72,6 +75,9 @@ class Workshop {
   [[nodiscard]] const runner::Runner& runner() const { return runner_; }
   [[nodiscard]] env::Repository& repository() const { return repository_; }
   [[nodiscard]] Log& log() const { return log_; }
+  /// For what concerns this run and not the job's packages.
+  [[nodiscard]] Reporter& reporter() const { return services_.reporter(); }
+  [[nodiscard]] std::optional<FileLock> take_script_slot() const { return services_.take_script_slot(); }
   /// Where scripts leave statistics for us.
   [[nodiscard]] const Place& notes() const { return notes_; }
   /// The toolkit of an image or of the host; empty where it comes from conda. The first call checks its version.

@@ -1,1 +1,1 @@
-pkgbuild_module(cache USES base)
+pkgbuild_module(cache USES base net)

@@ -2,6 +2,7 @@
 
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/json.hpp"
+#include "pkgbuild/base/tree_stamp.hpp"
 
 namespace pkgbuild::cache {
 namespace {
@@ -44,6 +45,18 @@ Entry Store::obtain(const Key& key, const std::function<void(const fs::path&)>& 
     fs::remove(making_file);
   }
   return {.folder = entry / "data", .in_use = std::move(in_use)};
+}
+
+Entry Store::obtain_sealed(const Key& key, const std::function<void(const fs::path&)>& make) const {
+  const auto stamp_of = [](const fs::path& data) { return data.parent_path() / "stamp"; };
+  if (auto entry = find(key)) {
+    if (!has_tree_changed(entry->folder, stamp_of(entry->folder))) return std::move(*entry);
+    discard(key);
+  }
+  return obtain(key, [&](const fs::path& data) {
+    make(data);
+    stamp_tree(data, stamp_of(data));
+  });
 }
 
 void Store::discard(const Key& key) const {

@@ -9,6 +9,7 @@
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/lock.hpp"
 #include "pkgbuild/base/machine.hpp"
+#include "pkgbuild/base/tree_stamp.hpp"
 #include "pkgbuild/net/download.hpp"
 
 namespace pkgbuild::env {
@@ -38,6 +39,10 @@ void unpack(const spec::Record& record, const fs::path& file, const fs::path& fo
   for (const auto& [key, value] : listed.object()) description.set(key, value);
   description.set("channel", record.url.substr(0, record.url.rfind('/')));
   write_file(folder / "info/repodata_record.json", description.dump(2));
+}
+
+fs::path stamp_beside(const fs::path& unpacked) {
+  return unpacked.string() + ".stamp";
 }
 
 /// The one local package that is all the request asks for, if it needs nothing else. That answer takes no repodata.
@@ -97,6 +102,12 @@ struct Repository::State {
     return relevant;
   }
 
+  std::optional<fs::path> find_intact(const spec::Record& record) {
+    auto folder = mamba().find_unpacked(record);
+    if (folder && has_tree_changed(*folder, stamp_beside(*folder))) folder.reset();
+    return folder;
+  }
+
   void download_missing(const Records& missing) {
     const TemporaryFolder scratch(cache / "tmp");
     std::vector<Mamba::Download> downloads;
@@ -115,7 +126,7 @@ struct Repository::State {
       verify(missing[index], downloads[index].file);
       unpack(missing[index], downloads[index].file, unpacked);
       remove_tree(place);
-      fs::create_directories(place.parent_path());
+      stamp_tree(unpacked, stamp_beside(place));
       fs::rename(unpacked, place);
     });
   }
@@ -174,7 +185,7 @@ std::vector<fs::path> Repository::fetch(std::span<const spec::Record> records) {
   const auto look = [&] {
     Records missing;
     for (std::size_t index = 0; index < records.size(); ++index) {
-      if (folders[index].empty()) folders[index] = state_->mamba().find_unpacked(records[index]).value_or("");
+      if (folders[index].empty()) folders[index] = state_->find_intact(records[index]).value_or("");
       if (folders[index].empty()) missing.push_back(records[index]);
     }
     return missing;
@@ -186,6 +197,33 @@ std::vector<fs::path> Repository::fetch(std::span<const spec::Record> records) {
     throw Failure(fmt::format("{} lacks files that it lists", missing.front().url));
   }
   return folders;
+}
+
+std::vector<spec::RunExports> Repository::run_exports(const Records& records) {
+  const auto note_of = [&](const spec::Record& record) {
+    return state_->cache / "solves/exports" / digest(record.url + record.sha256 + record.md5).substr(0, 32);
+  };
+  const std::string exports_file = "info/run_exports.json";
+  std::vector<Json> found;
+  Records unknown;
+  for (const spec::Record& record : records) {
+    const auto file = local_file(record);
+    found.push_back(file ? Json::parse(value_or(archive::read_info(*file, {exports_file}), exports_file, "{}"), record.url)
+                         : recall(note_of(record)));
+    if (!file && found.back().is_null()) unknown.push_back(record);
+  }
+  const std::vector<fs::path> folders = fetch(unknown);
+  auto folder = folders.begin();
+  std::vector<spec::RunExports> exports;
+  for (std::size_t index = 0; index < records.size(); ++index) {
+    if (found[index].is_null() && !local_file(records[index])) {
+      const fs::path file = *folder++ / exports_file;
+      found[index] = fs::exists(file) ? Json::load(file) : Json::Object{};
+      write_file(note_of(records[index]), found[index].dump());
+    }
+    exports.push_back(spec::run_exports_from_json(found[index]));
+  }
+  return exports;
 }
 
 void Repository::install(const Records& records, const fs::path& prefix, const fs::path& seen_as, bool copy) {

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import images
 import pytest
-from harness import ROOT, write_files
+from harness import ROOT, members, write_files
+from loopback import Server
 
 
 def kernel_recipe(folder, sm_90_value):
@@ -122,3 +123,110 @@ def test_cuda_packages_repeat_to_the_byte_in_another_folder(pkgbuild, tmp_path, 
         packages = pkgbuild.build(*flags, "--jobs", jobs, recipe, cwd=recipe.parent)
         contents.append([hashlib.sha256(package.read_bytes()).hexdigest() for package in packages])
     assert contents[0] == contents[1]
+
+
+def c_recipe(folder, more=""):
+    """Compiled by the machine's or the image's own gcc, and unique to this run."""
+    files = {
+        "meta.yaml": "package: {name: plain, version: 1}\nsource: {path: src}",
+        "build.sh": f"gcc -c value.c -o $PREFIX/value.o\n{more}",
+        "src/value.c": f"int value = {random.SystemRandom().randrange(10**9)};",
+    }
+    return write_files(folder, files)
+
+
+def machine(tmp_path, name, **more):
+    return {"PKGBUILD_CACHE_DIR": str(tmp_path / name), **more}
+
+
+def test_a_restored_build_repeats_its_warnings_for_the_recipe_at_hand(pkgbuild, tmp_path):
+    files = {"meta.yaml": "package: {name: link, version: 1}", "build.sh": "ln -s /nowhere $PREFIX/link"}
+    built, restored = (
+        pkgbuild(write_files(tmp_path / folder, files), env=machine(tmp_path, "cache")).stderr for folder in "ab"
+    )
+    warnings = [line for line in built.splitlines() if line.startswith("warning")]
+    assert warnings and "Restored" in restored
+    assert [line for line in restored.splitlines() if line.startswith("warning")] == warnings
+
+
+@pytest.mark.parametrize("runner", ["sandbox", "host"])
+def test_machines_share_packages_and_objects_through_a_folder(pkgbuild, tmp_path, runner):
+    recipe = c_recipe(tmp_path / "recipe")
+
+    def build(name, *flags):
+        settings = machine(tmp_path, name, PKGBUILD_SHARED_CACHE_DIR=str(tmp_path / "on a server"))
+        (result,) = pkgbuild.json("--runner", runner, *flags, recipe, env=settings)
+        return result["status"], result["compiler_cache"]["hits"]
+
+    assert build("first") == ("built", 0)
+    assert build("second") == ("cached", 0)
+    assert build("third", "-e", "ANOTHER=night") == ("built", 1)
+
+
+def test_a_script_without_network_uses_remote_storage_and_never_sees_its_token(pkgbuild, tmp_path):
+    recipe = c_recipe(tmp_path / "recipe", "env > $PREFIX/variables")
+    stored = {}
+
+    def answer(request):
+        if request.headers["Authorization"] != "Bearer s3cret":
+            return 401, b""
+        if request.method == "PUT":
+            stored[request.path] = request.body
+        return (200, stored[request.path]) if request.path in stored else (404, b"")
+
+    with Server(answer) as server:
+
+        def build(name, token):
+            settings = machine(tmp_path, name, CCACHE_REMOTE_STORAGE=f"{server.url}/objects @bearer-token={token}")
+            return pkgbuild(recipe, env=settings).stderr
+
+        assert "0 of 1 hit" in build("first", "s3cret")
+        assert "1 of 1 hit" in build("second", "s3cret")
+        assert b"s3cret" not in members(next(tmp_path.glob("dist/*/plain-*")))["variables"]
+        assert "going on without ccache's remote storage" in build("third", "wrong")
+        stored.update(dict.fromkeys(stored, b"damaged"))
+        assert "0 of 1 hit" in build("fourth", "s3cret")
+
+
+def test_a_damaged_environment_or_download_is_made_anew(pkgbuild, tmp_path):
+    channel = tmp_path / "channel"
+    files = {"meta.yaml": "package: {name: data, version: 1}", "build.sh": "echo whole > $PREFIX/data"}
+    pkgbuild("--output-folder", channel, write_files(tmp_path / "data", files))
+    text = "package: {name: user, version: 1}\nrequirements: {build: [data]}"
+    recipe = write_files(tmp_path / "user", {"meta.yaml": text, "build.sh": "cp $BUILD_PREFIX/data $PREFIX/copy"})
+
+    def answer(request):
+        file = channel / request.path.lstrip("/")
+        return (200, file.read_bytes()) if file.is_file() else (404, b"")
+
+    with Server(answer) as server:
+        for _ in range(2):
+            flags = ["--no-cache", "--override-channels", "-c", server.url]
+            (package,) = pkgbuild.build(*flags, recipe, env=machine(tmp_path, "cache"))
+            assert members(package)["copy"] == b"whole\n"
+            (in_prefix,) = tmp_path.glob("cache/prefixes/*/data/data")
+            in_prefix.write_text("half")
+
+
+def test_cmake_asks_a_compiler_for_its_name_once_for_each_set_of_flags(pkgbuild, tmp_path):
+    script = f"""
+        mark=/run-{random.SystemRandom().randrange(10**9)}
+        export CFLAGS=-Wl,-rpath,$mark
+        configure() {{ cmake -S . -B build -G Ninja; cp build/*/*/CMakeCCompiler.cmake $PREFIX/$1; rm -r build; }}
+        configure asked
+        probe=$(grep -lr $mark $PKGBUILD_CCACHE_DIR/probes --include a.out)
+        made=$(stat -c %y $probe)
+        configure remembered
+        test "$(stat -c %y $probe)" = "$made"
+        echo damaged > $probe
+        configure mended
+        CFLAGS="$CFLAGS -std=c99" configure other
+    """
+    files = {
+        "meta.yaml": "package: {name: probe, version: 1}\nsource: {path: src}\nrequirements: {build: [cmake, ninja]}",
+        "build.sh": script,
+        "src/CMakeLists.txt": "cmake_minimum_required(VERSION 3.24)\nproject(probe C)",
+    }
+    found = members(*pkgbuild.build(write_files(tmp_path / "recipe", files)))
+    assert found["asked"] == found["remembered"] == found["mended"]
+    assert b'CMAKE_C_STANDARD_COMPUTED_DEFAULT "99"' in found["other"]

@@ -41,6 +41,8 @@ struct Options {
   Environment variables;
   /// Parallel compile jobs; 0 budgets them by cores and memory.
   unsigned jobs = 0;
+  /// How many of a plan's jobs run at once. Above 1 they run in forked processes, so the caller must have no threads.
+  unsigned parallel = 1;
 
   bool test = true;
   std::vector<Check> checks;

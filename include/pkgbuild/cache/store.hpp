@@ -20,6 +20,8 @@ class Store {
   [[nodiscard]] std::optional<Entry> find(const Key& key) const;
   /// Calls `make` on an empty folder if the entry is missing. Others who want it meanwhile wait.
   [[nodiscard]] Entry obtain(const Key& key, const std::function<void(const fs::path&)>& make) const;
+  /// The same for an entry that nobody writes to afterwards. One whose files have changed is made anew.
+  [[nodiscard]] Entry obtain_sealed(const Key& key, const std::function<void(const fs::path&)>& make) const;
   /// For an entry found to be corrupt. Its current users keep what they have open.
   void discard(const Key& key) const;
 

@@ -51,6 +51,9 @@ class Repository {
   /// Downloads and unpacks what the cache lacks, and returns each package's folder.
   std::vector<fs::path> fetch(std::span<const spec::Record> records);
 
+  /// One for each record. A package is fetched for this only the first time.
+  std::vector<spec::RunExports> run_exports(const Records& records);
+
   /// Links the packages into `prefix`, beside those it has, for use at `seen_as`. Files are hard links into the cache
   /// unless `copy`. Link scripts are not run, and no bytecode is compiled.
   void install(const Records& records, const fs::path& prefix, const fs::path& seen_as, bool copy);

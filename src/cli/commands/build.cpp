@@ -39,6 +39,7 @@ class Build final : public Command {
     arguments.option("--compression-level", level_, "N", "The compressor's level");
     runner_.declare(arguments);
     arguments.option("-j,--jobs", jobs_, "N", "Files to compile at once (default: what cores and memory allow)");
+    arguments.option("--parallel", parallel_, "N", "Variants and recipes to work on at once (default: 2 to 4, by cores)");
     arguments.flag("--no-test", no_test_, "Do not run the packages' tests");
     arguments.flag("--skip-existing", skip_existing_,
                    "Skip what the output folder or a channel has under the same name");
@@ -77,6 +78,7 @@ class Build final : public Command {
     options.waivers = waivers_;
     options.wheel = wheel_.options();
     options.jobs = static_cast<unsigned>(jobs_.value_or(0));
+    options.parallel = static_cast<unsigned>(parallel_.value_or(std::clamp(machine_resources().cores + 1, 2U, 4U)));
     options.test = !no_test_;
     options.skip_existing = skip_existing_;
     options.no_cache = no_cache_;
@@ -93,6 +95,7 @@ class Build final : public Command {
   Strings waivers_;
   std::optional<std::int64_t> level_;
   std::optional<std::int64_t> jobs_;
+  std::optional<std::int64_t> parallel_;
   bool no_test_ = false;
   bool skip_existing_ = false;
   bool no_cache_ = false;
