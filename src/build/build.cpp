@@ -83,7 +83,8 @@ class Progress {
     for (std::size_t job = 0; job < plan_.size(); ++job) {
       const std::vector<std::size_t>& needs = plan_[job].needs;
       if (states_[job] != State::waiting || !std::ranges::all_of(needs, has_ended)) continue;
-      const auto obstacle = std::ranges::find_if(needs, [&](std::size_t need) { return !results_[need].error.empty(); });
+      const auto obstacle =
+          std::ranges::find_if(needs, [&](std::size_t need) { return !results_[need].error.empty(); });
       if (obstacle == needs.end()) {
         states_[job] = State::running;
         return job;

@@ -92,7 +92,8 @@ void wrap_system_compilers(Workshop& workshop, Launch& launch) {
   const Place wrappers = workshop.new_place("compilers");
   const Strings names{"cc", "c++", "gcc", "g++"};
   fs::create_directory(wrappers.folder / "real");
-  for (const std::string& name : names) write_wrapper(wrappers.folder / name, "system", wrappers.seen_as / "real" / name);
+  for (const std::string& name : names)
+    write_wrapper(wrappers.folder / name, "system", wrappers.seen_as / "real" / name);
   launch.mounts.push_back(wrappers.mount());
   launch.preamble += fmt::format(R"(for pkgbuild_name in {1}; do
   if pkgbuild_real=$(type -P $pkgbuild_name); then ln -sfn "$pkgbuild_real" {0}/real/$pkgbuild_name
@@ -124,7 +125,8 @@ void use_remote_storage(Workshop& workshop, const cache::RemoteStorage& storage,
     fs::create_directories(storage.folder);
     const Place folder = workshop.place(storage.folder, "ccache-remote", storage.read_only ? read_only : read_write);
     launch.mounts.push_back(folder.mount());
-    setting = fmt::format("file:{} @layout={}", url_encode(folder.seen_as.string(), "/"), storage.flat ? "flat" : "subdirs");
+    setting =
+        fmt::format("file:{} @layout={}", url_encode(folder.seen_as.string(), "/"), storage.flat ? "flat" : "subdirs");
   } else {
     launch.storage_helper =
         std::make_shared<cache::StorageHelper>(storage, workshop.options().network_settings, workshop.reporter());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lock_file.hpp"
 #include "package_tests.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
@@ -103,12 +104,7 @@ TestReport test_package(const fs::path& file, const Options& options, const std:
   if (!fs::is_regular_file(file)) throw InputError({.file = file}, "no such file");
   const auto format = archive::package_format(file);
   if (!format) throw InputError({.file = file}, "is not a .tar.bz2, .conda or .whl package");
-  // Its siblings and dependencies are likely to lie beside it.
-  Options beside = options;
-  if (const fs::path folder = fs::absolute(file).parent_path(); fs::exists(folder / "repodata.json")) {
-    beside.output_folder = folder.parent_path();
-  }
-  Services services(beside, reporter);
+  Services services(with_channel_of(file, options), reporter);
   Log log(reporter);
   if (format == archive::Format::wheel) {
     Workshop workshop(services, purpose_of_wheel(file, config_folders), log);

@@ -119,7 +119,9 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
   std::ignore = workshop.toolkit();
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
   clock.finished("sources");
-  const LockedJob locked = lock_job(workshop, with_image_python(workshop, job));
+  recipe::Job pinned = with_image_python(workshop, job);
+  pinned.sources = sources.pinned;
+  const LockedJob locked = lock_job(workshop, std::move(pinned));
   result.title = locked.outputs.front().metadata.record.stem();
   const cache::Key key = result_key(workshop, locked, sources);
   clock.finished("solve");
@@ -147,7 +149,8 @@ void run_job(Services& services, const recipe::Job& job, Log& log, Result& resul
     if (options.explain) log.info(causes);
     stored = StoredResult::obtain(options, key, make);
   }
-  const std::vector<Artifact> artifacts = stored ? stored->artifacts() : make(workshop.new_folder("packages")).artifacts;
+  const std::vector<Artifact> artifacts =
+      stored ? stored->artifacts() : make(workshop.new_folder("packages")).artifacts;
   if (stored && !was_made) {
     log.keep_in(log_file, true);
     const Json remarks = relocated(stored->remarks(), recipe_folder_mark, recipe_folder);

@@ -2,13 +2,10 @@
 
 #include <algorithm>
 
-#include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::build {
 namespace {
-
-constexpr int lock_format = 1;
 
 /// Without a variant key, `compiler('cuda')` and `stdlib('c')` name packages such as cuda_linux-64, which nobody makes.
 bool lacks_toolchain(const Failure& error) {
@@ -32,8 +29,14 @@ class Locker {
     return solution;
   }
 
-  LockedOutput lock(const recipe::Output& output, const recipe::Solution& shared) {
-    recipe::Solution solution = solve(output.step);
+  /// The environments of a lock file, without a solve.
+  recipe::Solution recall(const Json& environments) {
+    recipe::Solution solution{.build = recall_one(environments["build"])};
+    solution.host = recall_one(environments["host"]);
+    return solution;
+  }
+
+  LockedOutput lock(const recipe::Output& output, const recipe::Solution& shared, recipe::Solution solution) {
     recipe::Metadata metadata = recipe::finalize(job_, output, shared, solution, siblings_);
     siblings_.push_back(metadata);
     promise(metadata);
@@ -60,6 +63,15 @@ class Locker {
     return with_exports(records);
   }
 
+  std::vector<recipe::SolvedPackage> recall_one(const Json& environment) {
+    env::Records records;
+    for (const Json& entry : environment.array()) {
+      const spec::Record record = spec::record_from_json(entry);
+      records.push_back(record.url.empty() ? workshop_.find_local(record) : record);
+    }
+    return with_exports(records);
+  }
+
   std::vector<recipe::SolvedPackage> with_exports(const env::Records& records) {
     env::Records existing = records;
     std::erase_if(existing, [](const spec::Record& record) { return record.url.empty(); });
@@ -77,20 +89,6 @@ class Locker {
   std::vector<recipe::Metadata> siblings_;
   std::map<std::string, spec::RunExports> promised_exports_;
 };
-
-Json describe_solution(const recipe::Solution& solution) {
-  const auto describe_all = [](const std::vector<recipe::SolvedPackage>& packages) {
-    Json list = Json::Array{};
-    for (const recipe::SolvedPackage& package : packages) {
-      Json entry = to_json(package.record);
-      // A path of the builder's means nothing elsewhere, and would make the package depend on where it was built.
-      if (env::local_file(package.record)) entry.erase("url");
-      list.push_back(std::move(entry));
-    }
-    return list;
-  };
-  return Json::Object{{"build", describe_all(solution.build)}, {"host", describe_all(solution.host)}};
-}
 
 }  // namespace
 
@@ -110,7 +108,21 @@ LockedJob lock_job(Workshop& workshop, recipe::Job job, std::span<const recipe::
   Locker locker(workshop, locked.job);
   for (const recipe::Metadata& package : unbuilt) locker.promise(package);
   if (locked.job.shared) locked.shared = locker.solve(*locked.job.shared);
-  for (const recipe::Output& output : locked.job.outputs) locked.outputs.push_back(locker.lock(output, locked.shared));
+  for (const recipe::Output& output : locked.job.outputs) {
+    locked.outputs.push_back(locker.lock(output, locked.shared, locker.solve(output.step)));
+  }
+  return locked;
+}
+
+LockedJob relock_job(Workshop& workshop, recipe::Job job, const Json& lock) {
+  LockedJob locked{.job = std::move(job)};
+  Locker locker(workshop, locked.job);
+  locked.shared = locker.recall(lock["shared_environments"]);
+  for (std::size_t index = 0; index < locked.job.outputs.size(); ++index) {
+    const Json& entry = lock["outputs"].array().at(index);
+    const Json& environments = (entry.contains("environments") ? entry : lock)["environments"];
+    locked.outputs.push_back(locker.lock(locked.job.outputs[index], locked.shared, locker.recall(environments)));
+  }
   return locked;
 }
 
@@ -137,24 +149,6 @@ UnixTime timestamp_of(const LockedJob& locked, const source::Fetched& sources, c
   include(locked.shared);
   for (const LockedOutput& output : locked.outputs) include(output.solution);
   return latest;
-}
-
-Json describe_lock(const Workshop& workshop, const LockedJob& locked, std::size_t output, UnixTime timestamp) {
-  Json lock = Json::Object{{"format", lock_format},
-                           {"pkgbuild", version()},
-                           {"timestamp", timestamp},
-                           {"runner", workshop.runner().name()},
-                           {"environments", describe_solution(locked.outputs.at(output).solution)}};
-  if (locked.job.shared) lock.set("shared_environments", describe_solution(locked.shared));
-  if (const auto& target = locked.job.target) {
-    lock.set("target", Json::Object{{"backend", variant::backend_name(target->toolchain.backend)},
-                                    {"version", target->toolchain.version},
-                                    {"architectures", target->architectures}});
-  }
-  if (const runner::System system = workshop.runner().system(); !system.image.empty()) {
-    lock.set("image", Json::Object{{"name", system.image}, {"digest", system.image_digest}});
-  }
-  return lock;
 }
 
 }  // namespace pkgbuild::build

@@ -23,14 +23,12 @@ Purpose purpose_of(const recipe::Job& job);
 
 /// `unbuilt` are packages of earlier jobs that the solves may use although they have no file.
 LockedJob lock_job(Workshop& workshop, recipe::Job job, std::span<const recipe::Metadata> unbuilt = {});
+/// With the environments of a package's lock file, and no solve. The job has the lock's outputs, in its order.
+LockedJob relock_job(Workshop& workshop, recipe::Job job, const Json& lock);
 
 env::Records records_of(const std::vector<recipe::SolvedPackage>& packages);
 
 /// SOURCE_DATE_EPOCH, else the later of the sources' commit and the newest locked package.
 UnixTime timestamp_of(const LockedJob& locked, const source::Fetched& sources, const Environment& caller);
-
-/// info/pkgbuild/lock.json: what a package was built with.
-inline constexpr std::string_view lock_file = "pkgbuild/lock.json";
-Json describe_lock(const Workshop& workshop, const LockedJob& locked, std::size_t output, UnixTime timestamp);
 
 }  // namespace pkgbuild::build

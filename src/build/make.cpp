@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lock_file.hpp"
 #include "pkgbuild/audit/build_audit.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/pack/conda.hpp"

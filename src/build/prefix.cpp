@@ -102,8 +102,8 @@ Prefix Workshop::install(env::Records records, Use use) {
   key.add("path", prefix.seen_as.string()).add("system", runner_.system().image_digest);
   if (has_tools) key.add("compiler wrapper", wrapper_digest());
   for (const spec::Record& record : remote) key.add(record.name, Strings{record.stem(), record.sha256, record.md5});
-  auto entry =
-      std::make_shared<cache::Entry>(cache::Store(options().cache, "prefixes").obtain_sealed(key, [&](const fs::path& folder) {
+  auto entry = std::make_shared<cache::Entry>(
+      cache::Store(options().cache, "prefixes").obtain_sealed(key, [&](const fs::path& folder) {
         add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote,
                      has_tools);
       }));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compilers.hpp"
+#include "lock_file.hpp"
 #include "make.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/installation.hpp"
@@ -66,6 +67,9 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
   cache::Key key("result 1");
   key.add("pkgbuild", Strings{std::string(version()), build_id(), wrapper_digest()});
   key.add("sources", sources.fingerprint).add("recipe folder", folder_digest(job.recipe_file.parent_path(), workshop));
+  for (const source::Source& source : job.sources) {
+    if (const std::string url = public_repository(source); !url.empty()) key.add("repository " + url, "used");
+  }
   key.add("recipe file", job.recipe_file.filename().string());
   key.add("timestamp", std::to_string(timestamp_of(locked, sources, options.environment)));
   key.add("runner", Strings{std::string(workshop.runner().name()), system.glibc}).add("image", system.image_digest);

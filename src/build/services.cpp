@@ -90,6 +90,14 @@ std::unique_ptr<runner::Runner> Services::start_runner(const std::string& image)
   return kind != nullptr ? kind->start(request) : runner::start_fitting_runner(request);
 }
 
+Options with_channel_of(const fs::path& package, Options options) {
+  const fs::path folder = fs::absolute(package).parent_path();
+  if (fs::exists(folder / "repodata.json") && options.output_folder == Options().output_folder) {
+    options.output_folder = folder.parent_path();
+  }
+  return options;
+}
+
 source::FetchOptions fetch_options(const Options& options) {
   source::FetchOptions fetch{.cache = anchored(options.cache), .network = options.network_settings};
   for (const fs::path& folder : {options.output_folder, options.cache, shared_cache(options), options.log_folder}) {

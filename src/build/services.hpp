@@ -48,6 +48,9 @@ class Services {
   std::map<std::string, std::unique_ptr<runner::Runner>> runners_;
 };
 
+/// Makes the channel that a package lies in, if any, the output folder: its siblings and dependencies are likely there.
+Options with_channel_of(const fs::path& package, Options options);
+
 source::FetchOptions fetch_options(const Options& options);
 
 }  // namespace pkgbuild::build

@@ -36,6 +36,16 @@ void Workshop::offer(const spec::Record& record) {
   offered_.insert_or_assign(record.stem(), record);
 }
 
+spec::Record Workshop::find_local(const spec::Record& locked) {
+  if (offered_.contains(locked.stem())) return offered_.at(locked.stem());
+  for (spec::Record& record : env::local_records(options().output_folder)) {
+    if (record.stem() == locked.stem()) return std::move(record);
+  }
+  throw InputError(fmt::format("the build used {} from a folder, and {} does not have it", locked.stem(),
+                               shown_path(options().output_folder)),
+                   "name the folder that has it with --output-folder");
+}
+
 StringMap Workshop::virtual_packages() const {
   const bool is_cuda = target() && target()->toolchain.backend == variant::Backend::cuda;
   StringMap versions{{"__cuda", target() ? "" : purpose_.cuda_version}, {"__glibc", runner_.system().glibc}};

@@ -92,6 +92,8 @@ class Workshop {
 
   /// From now on solves prefer this package to any other of its name, version and build. It need have no file yet.
   void offer(const spec::Record& record);
+  /// The offered package, or the output folder's, that a lock file means. Throws InputError if there is none.
+  spec::Record find_local(const spec::Record& locked);
   /// `purpose` is "build", "host" and so on.
   env::Records solve(std::string purpose, Strings specs);
 

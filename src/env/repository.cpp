@@ -208,8 +208,9 @@ std::vector<spec::RunExports> Repository::run_exports(const Records& records) {
   Records unknown;
   for (const spec::Record& record : records) {
     const auto file = local_file(record);
-    found.push_back(file ? Json::parse(value_or(archive::read_info(*file, {exports_file}), exports_file, "{}"), record.url)
-                         : recall(note_of(record)));
+    found.push_back(
+        file ? Json::parse(value_or(archive::read_info(*file, {exports_file}), exports_file, "{}"), record.url)
+             : recall(note_of(record)));
     if (!file && found.back().is_null()) unknown.push_back(record);
   }
   const std::vector<fs::path> folders = fetch(unknown);

@@ -182,7 +182,7 @@ def test_a_script_without_network_uses_remote_storage_and_never_sees_its_token(p
 
         assert "0 of 1 hit" in build("first", "s3cret")
         assert "1 of 1 hit" in build("second", "s3cret")
-        assert b"s3cret" not in members(next(tmp_path.glob("dist/*/plain-*")))["variables"]
+        assert b"s3cret" not in members(next(tmp_path.glob("dist/*/plain-*.bz2")))["variables"]
         assert "going on without ccache's remote storage" in build("third", "wrong")
         stored.update(dict.fromkeys(stored, b"damaged"))
         assert "0 of 1 hit" in build("fourth", "s3cret")

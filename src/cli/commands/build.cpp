@@ -39,7 +39,8 @@ class Build final : public Command {
     arguments.option("--compression-level", level_, "N", "The compressor's level");
     runner_.declare(arguments);
     arguments.option("-j,--jobs", jobs_, "N", "Files to compile at once (default: what cores and memory allow)");
-    arguments.option("--parallel", parallel_, "N", "Variants and recipes to work on at once (default: 2 to 4, by cores)");
+    arguments.option("--parallel", parallel_, "N",
+                     "Variants and recipes to work on at once (default: 2 to 4, by cores)");
     arguments.flag("--no-test", no_test_, "Do not run the packages' tests");
     arguments.flag("--skip-existing", skip_existing_,
                    "Skip what the output folder or a channel has under the same name");

@@ -1,0 +1,139 @@
+#include "lock_file.hpp"
+
+#include <algorithm>
+
+#include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/installation.hpp"
+#include "wheel_tools.hpp"
+
+namespace pkgbuild::build {
+namespace {
+
+constexpr int lock_format = 1;
+
+// Nothing here names a path of the builder's. It would mean nothing elsewhere, and make the package depend on where it
+// was built.
+
+Json describe_solution(const recipe::Solution& solution) {
+  const auto describe_all = [](const std::vector<recipe::SolvedPackage>& packages) {
+    Json list = Json::Array{};
+    for (const recipe::SolvedPackage& package : packages) {
+      Json entry = to_json(package.record);
+      if (env::local_file(package.record)) entry.erase("url");
+      list.push_back(std::move(entry));
+    }
+    return list;
+  };
+  return Json::Object{{"build", describe_all(solution.build)}, {"host", describe_all(solution.host)}};
+}
+
+Json describe_output(const recipe::Output& output) {
+  Json pins = Json::Array{};
+  for (const recipe::Pin& pin : output.run_as_build)
+    pins.push_back(Strings{pin.name, pin.lower_bound, pin.upper_bound});
+  return Json::Object{
+      {"name", output.name},       {"recipe_name", output.renamed_from.empty() ? output.name : output.renamed_from},
+      {"version", output.version}, {"build_number", output.build_number},
+      {"variant", output.variant}, {"pin_run_as_build", pins}};
+}
+
+Json describe_sources(const std::vector<source::Source>& sources) {
+  Json list = Json::Array{};
+  for (const source::Source& source : sources) {
+    Json entry = Json::Object{};
+    if (const auto* git = std::get_if<source::GitSource>(&source.origin)) {
+      entry.set("commit", git->revision);
+      if (const std::string url = public_repository(source); !url.empty()) entry.set("git", url);
+    }
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+Json describe_wheel_options(const WheelOptions& options) {
+  return Json::Object{{"via_sdist", options.via_sdist},
+                      {"local_version", options.local_version ? Json(*options.local_version) : Json()},
+                      {"architectures_in_version", options.architectures_in_version},
+                      {"cuda_runtime", options.cuda_runtime},
+                      {"manylinux", options.manylinux},
+                      {"bundle", options.bundle},
+                      {"exclude", options.exclude},
+                      {"strip", options.strip}};
+}
+
+Json describe_pip_packages(Workshop& workshop, const LockedJob& locked) {
+  const recipe::Output& project = locked.job.outputs.front();
+  auto packages = Pip(workshop, python_of(locked, 0), project.name).resolve(project.step.pip_requirements);
+  std::ranges::sort(packages, {}, &PipPackage::file_name);
+  Json list = Json::Array{};
+  for (const PipPackage& package : packages) {
+    Json entry = StringMap{{"file", package.file_name}, {"sha256", package.sha256}};
+    if (!package.requirement.contains("file:")) entry.set("requirement", redact(package.requirement));
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string public_repository(const source::Source& source) {
+  const auto* git = std::get_if<source::GitSource>(&source.origin);
+  return git == nullptr || git->url.starts_with('/') || git->url.starts_with("file:") ? "" : redact(git->url);
+}
+
+Json describe_lock(Workshop& workshop, const LockedJob& locked, std::size_t output, UnixTime timestamp) {
+  const recipe::Job& job = locked.job;
+  const Options& options = workshop.options();
+  Json lock = Json::Object{{"format", lock_format},
+                           {"pkgbuild", version()},
+                           {"timestamp", timestamp},
+                           {"runner", workshop.runner().name()},
+                           {"channels", workshop.repository().channel_urls()},
+                           {"sources", describe_sources(job.sources)},
+                           {"waivers", options.waivers},
+                           {"output", output},
+                           {"environments", describe_solution(locked.outputs.at(output).solution)}};
+  for (std::size_t index = 0; index < job.outputs.size(); ++index) {
+    Json entry = describe_output(job.outputs[index]);
+    if (index != output) entry.set("environments", describe_solution(locked.outputs[index].solution));
+    lock.member("outputs").push_back(std::move(entry));
+  }
+  if (job.shared) lock.set("shared_environments", describe_solution(locked.shared));
+  if (job.target) {
+    lock.set("target", Json::Object{{"backend", variant::backend_name(job.target->toolchain.backend)},
+                                    {"version", job.target->toolchain.version},
+                                    {"architectures", job.target->architectures},
+                                    {"architectures_requested", job.target->architectures_requested}});
+  }
+  if (const runner::System system = workshop.runner().system(); !system.image.empty()) {
+    lock.set("image", Json::Object{{"name", system.image}, {"digest", system.image_digest}});
+  }
+  if (options.compression_level) lock.set("compression_level", *options.compression_level);
+  if (makes_wheels(job, options)) lock.set("wheel", describe_wheel_options(options.wheel));
+  if (job.format == recipe::Format::python_project) {
+    lock.set("pip", describe_pip_packages(workshop, locked)).set("installs", fills_prefix(job, options));
+  }
+  return lock;
+}
+
+Json read_lock(const fs::path& package) {
+  const auto format = archive::package_format(package);
+  if (!fs::is_regular_file(package) || !format) {
+    throw InputError({.file = package}, "is not a .tar.bz2, .conda or .whl package");
+  }
+  const auto is_wheel_lock = [](const fs::path& path) {
+    return path.filename() == wheel_lock_file && path.parent_path().extension() == ".dist-info";
+  };
+  const StringMap found = format == archive::Format::wheel
+                              ? archive::read_members(package, is_wheel_lock)
+                              : archive::read_info(package, {fmt::format("info/{}", lock_file)});
+  if (found.empty()) throw InputError({.file = package}, "has no lock, so pkgbuild did not build it");
+  Json lock = Json::parse(found.begin()->second, package.string());
+  if (lock["format"] != Json(lock_format)) {
+    throw InputError({.file = package}, fmt::format("has a lock of format {}", lock["format"].dump()),
+                     "update pkgbuild");
+  }
+  return lock;
+}
+
+}  // namespace pkgbuild::build
