@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.24)
+project(gpu_filters LANGUAGES CXX)
+
+set(BUILT_KERNELS "" CACHE STRING "The kernels' library and what it needs, if they are built already")
+if(NOT BUILT_KERNELS)
+  enable_language(CUDA)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
+  add_subdirectory(kernels)
+  set(BUILT_KERNELS kernels)
+endif()
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+Python_add_library(gpu_filters MODULE WITH_SOABI module.cpp)
+target_link_libraries(gpu_filters PRIVATE ${BUILT_KERNELS})
+install(TARGETS gpu_filters DESTINATION ${Python_SITEARCH})

@@ -1,0 +1,65 @@
+"""Times what a tool costs before any work: building an empty recipe, and rendering the one in matrix/."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PEERS = Path(os.environ.get("PKGBUILD_DEV_DIR", Path.home() / ".cache/pkgbuild-dev")) / "peers/bin"
+MATRIX = ROOT / "bench/matrix"
+EMPTY = 'package:\n  name: empty\n  version: "{}"\nbuild:\n  script: touch $PREFIX/empty\n'
+CHANNELS = ["--override-channels", "-c", "conda-forge"]
+
+
+def median_seconds(command: list[str | Path], folder: Path, runs: int) -> float:
+    """After one run that fills the caches. Each run gets a new version of the empty recipe, so none is restored."""
+    times = []
+    environment = os.environ | {"PKGBUILD_CACHE_DIR": str(folder / "cache")}
+    for run in range(runs + 1):
+        for file in (folder / "meta/meta.yaml", folder / "v1/recipe.yaml"):
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(EMPTY.format(run))
+        start = time.perf_counter()
+        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=ROOT / "build/bin/pkgbuild")
+    program = parser.parse_args().program.resolve()
+    rattler_build: list[str | Path] = [PEERS / "rattler-build", "build", "-c", "conda-forge", "-r"]
+    conda_render: list[str | Path] = [PEERS / "conda-render", *CHANNELS, MATRIX / "meta"]
+    cell = ["cuda_compiler=cuda-nvcc", "cuda_compiler_version=12.6", "cxx_compiler_version=13", "c_stdlib=sysroot"]
+    cell += ["c_stdlib_version=2.17", "python=3.12"]
+    variants = "{" + ", ".join("{}: '{}'".format(*pair.split("=")) for pair in cell) + "}"
+    works: dict[str, dict[str, list[str | Path]]] = {
+        "empty recipe": {
+            "pkgbuild": [program, *CHANNELS, "--format", "conda", "meta"],
+            "rattler-build": [*rattler_build, "v1"],
+            "conda-build": [PEERS / "conda-build", *CHANNELS, "--croot", "croot", "--package-format=2", "meta"],
+        },
+        "render": {
+            "pkgbuild": [program, "render", "--cuda", "12.6", "--python", "3.12", MATRIX / "meta"],
+            "rattler-build": [*rattler_build, MATRIX / "v1", "--render-only", *(f"--variant={pair}" for pair in cell)],
+            "conda-build": [*conda_render, "--variants", variants],
+        },
+    }
+    for work, commands in works.items():
+        times = {}
+        for tool, command in commands.items():
+            with tempfile.TemporaryDirectory() as folder:
+                times[tool] = median_seconds(command, Path(folder), 1 if tool == "conda-build" else 11)
+            ratio = "" if tool == "pkgbuild" else f"pkgbuild is {times[tool] / times['pkgbuild']:.1f} times as fast"
+            print(f"{work:13} {tool:14} {times[tool]:7.3f} s  {ratio}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
