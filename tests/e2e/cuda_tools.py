@@ -1,10 +1,9 @@
 """A real nvcc and cuobjdump outside any build, for compiling the audit's fixtures and checking its answers."""
 
 import collections
-import fcntl
 import re
 
-from harness import DEV_DIR, conda_install, run, write_files
+from harness import DEV_DIR, conda_install, exclusively, run, write_files
 
 VERSION = "13.2"
 HOST_COMPILER = next((DEV_DIR / "toolchain/bin").glob("*-conda-linux-gnu-g++"))
@@ -13,8 +12,7 @@ HOST_COMPILER = next((DEV_DIR / "toolchain/bin").glob("*-conda-linux-gnu-g++"))
 def environment(name, *specs):
     """A conda environment that is made once, and kept between runs."""
     prefix = DEV_DIR / name
-    with (DEV_DIR / f"{name}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with exclusively(name):
         if not (prefix / "complete").exists():
             conda_install("micromamba", prefix, "conda-forge", *specs)
             (prefix / "complete").touch()

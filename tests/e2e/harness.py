@@ -1,5 +1,7 @@
 """What all end-to-end tests use: the built program, the peers, and ways to write recipes and read packages."""
 
+import contextlib
+import fcntl
 import io
 import json
 import os
@@ -24,6 +26,14 @@ def run(*command, status=0, **options):
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True, errors="replace", **options)
     assert status is None or done.returncode == status, f"status {done.returncode}\n{done.stdout}\n{done.stderr}"
     return done
+
+
+@contextlib.contextmanager
+def exclusively(name):
+    """Keeps other workers, and other runs of the tests, out of what has this name."""
+    with (DEV_DIR / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 class Pkgbuild:
@@ -84,5 +94,7 @@ def index_of(package):
 def conda_install(tool, prefix, channel, *specs):
     """Creates an environment with `conda` or `micromamba` from `channel` and conda-forge."""
     channels = ["--override-channels", "-c", channel, "-c", "conda-forge"]
-    run(PEERS / tool, "create", "--yes", "--quiet", "--prefix", prefix, *channels, *specs)
+    # Each tool has one package cache, which does not bear two writers.
+    with exclusively(tool):
+        run(PEERS / tool, "create", "--yes", "--quiet", "--prefix", prefix, *channels, *specs)
     return prefix

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
 import subprocess
 import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
-DOCKER_FOLDER = Path(__file__).resolve().parents[2] / "docker"
+from harness import ROOT, exclusively
+
+DOCKER_FOLDER = ROOT / "docker"
 RELEASE = "bookworm"
 
 
@@ -18,9 +18,7 @@ def exists(name: str) -> bool:
 
 
 def _once(name: str, make: Callable[[], object]) -> str:
-    lock = Path(tempfile.gettempdir()) / (name.replace(":", "-") + ".lock")
-    with lock.open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    with exclusively(name):
         if not exists(name):
             make()
     return name

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from cluster import wait_until
-from harness import CACHE, index_of, members, write_files
+from harness import CACHE, PROGRAM, index_of, members, run, write_files
 from nightly_project import Project, by_id, commit, git, recipe
 from wheels import pure_wheel
 
@@ -205,20 +205,18 @@ def test_a_passing_network_fault_is_tried_again(project):
         """Fails until the cell's second attempt has begun."""
 
         def do_GET(self):
-            self.send_response(200 if recovered.is_set() else 503)
+            self.send_response(200 if "lib-colourred: trying again" in said.read_text() else 503)
             self.send_header("Content-Length", "4")
             self.end_headers()
             self.wfile.write(b"data")
 
-    recovered = threading.Event()
+    said = project.control / "said"
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Flaky) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         source = {"url": f"http://127.0.0.1:{server.server_port}/data.txt"}
         project.commit({"lib/meta.yaml": recipe("lib", source)})
-        process = project.pkgbuild.start("nightly", project.plan, env={"CONDA_REMOTE_MAX_RETRIES": "0"})
-        assert any("lib-colourred: trying again" in line for line in process.stdout)
-        recovered.set()
-        process.communicate()
+        variables = project.pkgbuild.env | {"CONDA_REMOTE_MAX_RETRIES": "0"}
+        run("sh", "-c", '"$@" 2>"$0"', said, PROGRAM, "nightly", project.plan, env=variables)
         server.shutdown()
     (cell,) = json.loads((project.output / "latest/report.json").read_text())["cells"]
     assert (cell["status"], cell["attempts"]) == ("built", 2)

@@ -2,14 +2,14 @@
 
 import hashlib
 import random
-import socket
 import subprocess
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from cluster import wait_until
 from harness import index_of, members, run, write_files
+from nightly_project import free_port
 
 PAYLOAD = random.Random(1).randbytes(400_000)
 SHA256 = hashlib.sha256(PAYLOAD).hexdigest()
@@ -61,13 +61,6 @@ def recipe(folder, source, version="1"):
     script = 'mkdir "$PREFIX/src" && cp -r ./* "$PREFIX/src"'
     text = f"package:\n  name: x\n  version: {version}\nsource: {source}\nbuild:\n  script: {script}\n"
     return write_files(folder, {"meta.yaml": text})
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def git(folder, *arguments):
@@ -150,8 +143,7 @@ def test_a_served_repository_is_followed_and_a_pinned_commit_needs_no_server(pkg
     git(served / "outer", "submodule", "add", "../inner", "sub")
     commit(served / "outer", {})
     first = git(served / "outer", "rev-parse", "HEAD")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
 
     def build(revision):
         source = f"{{git_url: 'git://127.0.0.1:{port}/outer', git_rev: {revision}}}"

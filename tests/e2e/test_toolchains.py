@@ -3,20 +3,15 @@
 import json
 import socket
 import subprocess
-import time
 
 import images
 import pytest
+from cluster import wait_until
 from harness import ROOT, index_of, members, run, write_files
+from nightly_project import free_port
 
 SAXPY = ROOT / "recipes/saxpy"
 SAXPY_HIP = ROOT / "recipes/saxpy-hip"
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.fixture
@@ -36,12 +31,12 @@ def offer(tmp_path):
         run("docker", "rmi", names[-1])
         return names[-1], pushed.split("digest: ")[1].split()[0]
 
+    def listens():
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
     try:
-        for _ in range(100):
-            with socket.socket() as client:
-                if client.connect_ex(("127.0.0.1", port)) == 0:
-                    break
-            time.sleep(0.1)
+        wait_until(listens)
         yield push
     finally:
         server.terminate()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import images
 import pytest
-from harness import PEERS, ROOT, members, run, write_files
+from harness import PEERS, ROOT, conda_install, members, run, write_files
 from wheels import MODULE, auditwheel_platform, metadata_of, platforms
 
 CUDA_LIBRARIES = ["libcudart.so.*"]
@@ -16,8 +16,7 @@ TORCH_LIBRARIES = ["libtorch*.so", "libc10*.so"]
 @pytest.fixture(scope="module")
 def bare_python(tmp_path_factory):
     """conda's Python without the libraries that could hide a wheel's missing ones."""
-    prefix = tmp_path_factory.mktemp("python") / "prefix"
-    run(PEERS / "micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "-c", "conda-forge", "python=3.12")
+    prefix = conda_install("micromamba", tmp_path_factory.mktemp("python") / "prefix", "conda-forge", "python=3.12")
     for pattern in ["libstdc++*", "libgcc_s*", "libgomp*"]:
         for library in prefix.glob(f"lib/{pattern}"):
             library.unlink()
