@@ -3,7 +3,7 @@ find_package(CLI11 CONFIG REQUIRED)
 get_property(modules GLOBAL PROPERTY pkgbuild_modules)
 pkgbuild_module(cli USES ${modules} LIBRARIES CLI11::CLI11)
 # Parsing one command line needs no optimisation, and CLI11 takes half a minute to compile with it.
-set_source_files_properties(program.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # Nothing refers to the commands: they register themselves.
 add_executable(pkgbuild main.cpp)
@@ -12,3 +12,8 @@ target_link_libraries(pkgbuild PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,pkgbuild_cl
 target_link_options(pkgbuild PRIVATE LINKER:--build-id)
 set_target_properties(pkgbuild PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 install(TARGETS pkgbuild)
+
+set(completion "${PROJECT_SOURCE_DIR}/share/completion/pkgbuild")
+install(FILES "${completion}.bash" DESTINATION share/bash-completion/completions RENAME pkgbuild)
+install(FILES "${completion}.fish" DESTINATION share/fish/vendor_completions.d)
+install(FILES "${completion}.zsh" DESTINATION share/zsh/site-functions RENAME _pkgbuild)

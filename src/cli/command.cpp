@@ -5,15 +5,8 @@
 
 #include <cstdio>
 
-#include "registry.hpp"
-
 namespace pkgbuild::cli {
 namespace {
-
-std::map<std::string, Registration>& registry() {
-  static std::map<std::string, Registration> commands;
-  return commands;
-}
 
 fs::path user_folder(const Context& context, const char* own_variable, const char* xdg_variable,
                      const char* below_home) {
@@ -29,15 +22,6 @@ std::size_t width_of(std::string_view text) {
 }
 
 }  // namespace
-
-bool add_command(CommandInfo info, std::function<std::unique_ptr<Command>()> create) {
-  const std::string name = info.name;
-  return registry().emplace(name, Registration{std::move(info), std::move(create)}).second;
-}
-
-const std::map<std::string, Registration>& registered_commands() {
-  return registry();
-}
 
 fs::path Context::home() const {
   if (const std::string home = value_or(environment, "HOME"); !home.empty()) return fs::absolute(home);

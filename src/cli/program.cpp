@@ -1,7 +1,8 @@
 #include "program.hpp"
 
-#include <CLI/CLI.hpp>
+#include <algorithm>
 
+#include "parser.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "registry.hpp"
@@ -12,81 +13,6 @@ namespace {
 
 constexpr int work_failed = 1;
 constexpr int bad_input = 2;
-
-class Parser final : public Arguments {
- public:
-  explicit Parser(const CommandInfo& info) : app_(info.summary, "pkgbuild " + info.name) {
-    app_.set_help_flag("-h,--help", "Show this help");
-    app_.get_formatter()->column_width(36);
-    app_.get_formatter()->enable_footer_formatting(false);
-    if (!info.example.empty()) app_.footer("Example:\n  " + info.example);
-  }
-
-  void flag(const std::string& names, bool& value, const std::string& help) override {
-    app_.add_flag(names, value, help);
-  }
-  void option(const std::string& names, std::string& value, const std::string& placeholder,
-              const std::string& help) override {
-    finish(app_.add_option(names, value, help), placeholder);
-  }
-  void option(const std::string& names, Strings& values, const std::string& placeholder,
-              const std::string& help) override {
-    // Through a function, because CLI11 would otherwise split a value that is written in square brackets.
-    const auto add = [&values](const CLI::results_t& given) {
-      append(values, given);
-      return true;
-    };
-    CLI::Option* added = app_.add_option(names, add, help)->take_all();
-    if (added->get_positional()) added->expected(1, -1)->allow_extra_args();
-    finish(added, placeholder);
-  }
-  void option(const std::string& names, std::optional<std::int64_t>& value, const std::string& placeholder,
-              const std::string& help) override {
-    const auto read = [&value, names](const std::string& text) {
-      value = parse_integer(text);
-      if (!value || *value < 0) throw CLI::ValidationError(names, fmt::format("'{}' is not a whole number", text));
-    };
-    finish(app_.add_option_function<std::string>(names, read, help), placeholder);
-  }
-
-  /// False if all that was asked for is the help, which has then been printed.
-  bool parse(Strings arguments) {
-    std::ranges::reverse(arguments);
-    try {
-      app_.parse(arguments);
-      return true;
-    } catch (const CLI::CallForHelp&) {
-      fmt::print("{}", app_.help());
-      return false;
-    } catch (const CLI::ParseError& error) {
-      if (const auto unknown = app_.remaining(); !unknown.empty()) reject(unknown.front());
-      throw InputError(error.what(), fmt::format("see {} --help", app_.get_name()));
-    }
-  }
-
- private:
-  static void finish(CLI::Option* option, const std::string& placeholder) {
-    if (option->get_positional()) {
-      option->type_name("")->required(!placeholder.starts_with('['));
-      return;
-    }
-    option->option_text(placeholder);
-    if (placeholder.contains('|')) option->check(CLI::IsMember(split(placeholder, '|')));
-  }
-
-  [[noreturn]] void reject(const std::string& argument) const {
-    Strings known;
-    for (const CLI::Option* option : app_.get_options()) {
-      for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
-    }
-    const auto near = nearest(split(argument, '=').front(), known);
-    throw InputError(
-        fmt::format("{} '{}'", argument.starts_with('-') ? "unknown option" : "unexpected argument", argument),
-        near ? fmt::format("did you mean {}?", *near) : fmt::format("see {} --help", app_.get_name()));
-  }
-
-  CLI::App app_;
-};
 
 std::string overview() {
   std::string text =
@@ -100,50 +26,43 @@ std::string overview() {
          "pkgbuild COMMAND --help lists a command's options; pkgbuild --version prints the version.\n";
 }
 
-/// Takes the command's name off the front of `arguments`.
+/// Refuses a first word that looks like a slip for a command's name.
 const Registration& take_command(Strings& arguments) {
-  const auto& commands = registered_commands();
-  for (std::ptrdiff_t count = std::min<std::ptrdiff_t>(2, std::ssize(arguments)); count > 0; --count) {
-    const auto found = commands.find(join({arguments.begin(), arguments.begin() + count}, " "));
-    if (found == commands.end()) continue;
-    arguments.erase(arguments.begin(), arguments.begin() + count);
-    return found->second;
-  }
+  if (const Registration* named = take_command_name(arguments)) return *named;
   const std::string& first = arguments.front();
   if (!first.starts_with('-') && !fs::exists(first)) {
-    for (const auto& [name, command] : commands) {
+    for (const auto& [name, command] : registered_commands()) {
       if (command.info.summary.empty() || !nearest(first, {words(name).front()})) continue;
       throw InputError(fmt::format("'{}' is neither a command nor a recipe", first),
                        fmt::format("did you mean pkgbuild {}?", name));
     }
   }
-  return commands.at("build");
+  return default_command();
 }
 
 int run_command(Strings arguments, const Environment& environment) {
   const Registration& registration = take_command(arguments);
   const std::unique_ptr<Command> command = registration.create();
-  Parser parser(registration.info);
-  command->declare(parser);
-  bool json = false;
-  bool verbose = false;
-  bool quiet = false;
-  parser.flag("--json", json, "Print the result as JSON");
-  parser.flag("-v,--verbose", verbose, "Show everything, the scripts' output too");
-  parser.flag("-q,--quiet", quiet, "Show only warnings and errors");
-  if (!parser.parse(std::move(arguments))) return 0;
+  CommonFlags common;
+  const auto declare = [&](Arguments& parser) {
+    command->declare(parser);
+    common.declare(parser);
+  };
+  if (!parse_arguments(registration.info, declare, std::move(arguments))) return 0;
 
-  auto verbosity = quiet ? Terminal::Verbosity::quiet : Terminal::Verbosity::normal;
-  if (verbose) verbosity = Terminal::Verbosity::verbose;
+  auto verbosity = common.quiet ? Terminal::Verbosity::quiet : Terminal::Verbosity::normal;
+  if (common.verbose) verbosity = Terminal::Verbosity::verbose;
   Terminal terminal(environment, verbosity);
-  return command->run({.environment = environment, .reporter = terminal, .json = json});
+  return command->run({.environment = environment, .reporter = terminal, .json = common.json});
 }
 
 }  // namespace
 
 int run_program(Strings arguments) {
-  if (arguments.size() == 2 && (arguments[0] == "help" || arguments[0] == "--help"))
-    arguments = {arguments[1], "--help"};
+  if (arguments.size() > 1 && contains({"--help", "help"}, arguments.front())) {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   if (arguments.empty() || (arguments.size() == 1 && contains({"-h", "--help", "help"}, arguments.front()))) {
     fmt::print(arguments.empty() ? stderr : stdout, "{}", overview());
     return arguments.empty() ? bad_input : 0;

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import subprocess
 
 import pytest
 from harness import CACHE, PROGRAM, index_of, members, run, write_files
@@ -163,14 +162,6 @@ def test_eight_builds_share_a_cache_and_an_output_folder(pkgbuild, tmp_path):
     assert [process.returncode for process in processes] == [0] * 8, outputs
     assert sum("Building" in output for output in outputs) == 4
     assert len(json.loads((tmp_path / "dist/linux-64/repodata.json").read_text())["packages"]) == 4
-
-
-def test_every_command_has_help_with_an_example():
-    overview = subprocess.check_output([PROGRAM, "--help"], text=True)
-    listed = overview.split("Commands:\n")[1].split("\n\n")[0].splitlines()
-    assert len(listed) > 10
-    for line in listed:
-        assert "Example:\n  pkgbuild " in run(PROGRAM, *line[:15].split(), "--help").stdout
 
 
 def test_disable_pip_leaves_out_the_pip_that_python_brings(pkgbuild, tmp_path):

@@ -1,5 +1,6 @@
+#include "../toolkit_flags.hpp"
 #include "pkgbuild/audit/file_audit.hpp"
-#include "pkgbuild/cli/command.hpp"
+#include "pkgbuild/cli/build_flags.hpp"
 
 namespace pkgbuild::cli {
 namespace {
@@ -80,19 +81,14 @@ class Audit : public Command {
     arguments.option("FILE", file_, "FILE", "A conda package, wheel, shared or static library, or Windows DLL");
     arguments.option("--gpu", options_.gpu, "GPU", "Succeed only if every kernel loads there: sm_90, H100, gfx90a");
     arguments.option("--driver", options_.driver, "VERSION", "With this driver: 13.0 or 580.65.06");
-    arguments.option("--cuda", cuda_, "VERSION", "Hold the file to this label in place of its own");
-    arguments.option("--rocm", rocm_, "VERSION", "The same, for ROCm");
+    toolkit_.declare(arguments, "Hold the file to this label in place of its own");
     arguments.option("--waive", options_.waivers, "CHECK[:PATTERN]",
                      "Accept a check's findings, for all or some files");
   }
 
   int run(const Context& context) override {
-    options_.config_folders = {context.config_folder() / "configs"};
-    if (!cuda_.empty() && !rocm_.empty()) throw InputError("a file has one label: give --cuda or --rocm");
-    if (!cuda_.empty() || !rocm_.empty()) {
-      const variant::Backend backend = cuda_.empty() ? variant::Backend::rocm : variant::Backend::cuda;
-      options_.toolchain = variant::select_target(backend, cuda_ + rocm_, "", options_.config_folders).toolchain;
-    }
+    options_.config_folders = config_folders(context);
+    if (const auto target = toolkit_.target(context)) options_.toolchain = target->toolchain;
     const audit::Report report = audit::audit_file(file_, options_);
     if (context.json) {
       context.print_json(to_json(report));
@@ -114,8 +110,7 @@ class Audit : public Command {
   }
 
   std::string file_;
-  std::string cuda_;
-  std::string rocm_;
+  ToolkitFlags toolkit_;
   audit::FileOptions options_;
 };
 

@@ -1,5 +1,6 @@
+#include "../toolkit_flags.hpp"
 #include "pkgbuild/base/installation.hpp"
-#include "pkgbuild/cli/command.hpp"
+#include "pkgbuild/cli/build_flags.hpp"
 #include "pkgbuild/runner/image.hpp"
 #include "pkgbuild/variant/toolchain.hpp"
 
@@ -17,8 +18,7 @@ fs::path find_dockerfile(const variant::Toolchain& toolchain) {
 class ImageBuild : public Command {
  public:
   void declare(Arguments& arguments) override {
-    arguments.option("--cuda", cuda_, "VERSION", "Build the image of this config; the default is the base image");
-    arguments.option("--rocm", rocm_, "VERSION", "The same, for ROCm");
+    toolkit_.declare(arguments, "Build the image of this config; the default is the base image");
     arguments.option("--base", base_, "IMAGE", "The image to start from");
     arguments.option("-t,--tag", tag_, "NAME", "The name to give it");
     arguments.option("--build-arg", settings_, "NAME=VALUE", "A parameter of the Dockerfile, such as PACKAGES");
@@ -54,15 +54,11 @@ class ImageBuild : public Command {
 
  private:
   [[nodiscard]] variant::Toolchain select_toolchain(const Context& context) const {
-    if (!cuda_.empty() && !rocm_.empty()) throw InputError("an image has one toolkit: give --cuda or --rocm");
-    variant::Backend backend = variant::Backend::cpu;
-    if (!cuda_.empty()) backend = variant::Backend::cuda;
-    if (!rocm_.empty()) backend = variant::Backend::rocm;
-    return variant::select_target(backend, cuda_ + rocm_, "", {context.config_folder() / "configs"}).toolchain;
+    if (const auto target = toolkit_.target(context)) return target->toolchain;
+    return variant::select_target(variant::Backend::cpu, "", "", config_folders(context)).toolchain;
   }
 
-  std::string cuda_;
-  std::string rocm_;
+  ToolkitFlags toolkit_;
   std::string base_;
   std::string tag_;
   std::string network_;

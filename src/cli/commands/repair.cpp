@@ -1,5 +1,6 @@
 #include "pkgbuild/wheel/repair.hpp"
 
+#include "../toolkit_flags.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/cli/wheel_flags.hpp"
@@ -25,8 +26,7 @@ class Repair : public Command {
     arguments.option("WHEEL", wheels_, "WHEEL", "Wheels as a back end left them");
     arguments.option("-w,--wheel-dir", folder_, "DIR", "Where the repaired wheels go (default: wheelhouse)");
     arguments.option("-L,--library-path", library_path_, "DIR", "Searched for libraries before LD_LIBRARY_PATH");
-    arguments.option("--cuda", cuda_, "VERSION", "The CUDA version that built the wheels, for the label and the audit");
-    arguments.option("--rocm", rocm_, "VERSION", "The same for ROCm");
+    toolkit_.declare(arguments, "The CUDA version that built the wheels, for the label and the audit");
     arguments.option("--torch", torch_, "VERSION", "The exact version of torch that they were built against");
     arguments.option("--waive", waivers_, "CHECK[:FILES]", "A finding of the audit to let pass");
     flags_.declare_repair(arguments);
@@ -34,7 +34,7 @@ class Repair : public Command {
 
   int run(const Context& context) override {
     audit::validate_waivers(waivers_);
-    const std::optional<variant::Target> target = select_target(context);
+    const std::optional<variant::Target> target = toolkit_.target(context);
     const wheel::RepairOptions options = repair_options(context, target);
     Json results = Json::Array();
     for (const std::string& file : wheels_) {
@@ -47,23 +47,17 @@ class Repair : public Command {
   }
 
  private:
-  [[nodiscard]] std::optional<variant::Target> select_target(const Context& context) const {
-    if (!cuda_.empty() && !rocm_.empty()) throw InputError("a wheel is for --cuda or for --rocm, not for both");
-    if (cuda_.empty() && rocm_.empty()) return std::nullopt;
-    return variant::select_target(cuda_.empty() ? variant::Backend::rocm : variant::Backend::cuda, cuda_ + rocm_, "",
-                                  {context.config_folder() / "configs"});
-  }
-
   [[nodiscard]] wheel::RepairOptions repair_options(const Context& context,
                                                     const std::optional<variant::Target>& target) const {
     Strings folders = library_path_;
     append(folders, words(value_or(context.environment, "LD_LIBRARY_PATH"), ":"));
     const build::WheelOptions flags = flags_.options();
+    const bool is_cuda = target && target->toolchain.backend == variant::Backend::cuda;
     wheel::RepairOptions options{.search = wheel::search_this_machine({folders.begin(), folders.end()}),
                                  .bundle = flags.bundle,
                                  .exclude = flags.exclude,
                                  .cuda_runtime = wheel::parse_cuda_runtime(flags.cuda_runtime),
-                                 .cuda_version = cuda_.empty() ? "" : target->toolchain.version,
+                                 .cuda_version = is_cuda ? target->toolchain.version : "",
                                  .torch_version = torch_.empty() ? "" : spec::normalize_python_version(torch_),
                                  .manylinux = flags.manylinux};
     if (target) append(options.exclude, target->toolchain.system_libraries);
@@ -109,8 +103,7 @@ class Repair : public Command {
   Strings wheels_;
   std::string folder_ = "wheelhouse";
   Strings library_path_;
-  std::string cuda_;
-  std::string rocm_;
+  ToolkitFlags toolkit_;
   std::string torch_;
   Strings waivers_;
   WheelFlags flags_;

@@ -1,4 +1,4 @@
-#include "pkgbuild/cli/command.hpp"
+#include "pkgbuild/cli/build_flags.hpp"
 #include "pkgbuild/variant/toolchain.hpp"
 
 namespace pkgbuild::cli {
@@ -30,7 +30,7 @@ class Toolchains : public Command {
   int run(const Context& context) override {
     Json::Array described;
     std::vector<Strings> rows = {{"Config", "Toolkit from", "gcc", "glibc", "Driver", "Default architectures"}};
-    for (const variant::Toolchain& toolchain : variant::list_toolchains({context.config_folder() / "configs"})) {
+    for (const variant::Toolchain& toolchain : variant::list_toolchains(config_folders(context))) {
       described.push_back(describe_toolchain(toolchain));
       rows.push_back({label(toolchain), toolchain.from_image ? toolchain.image : "conda", toolchain.host_compiler,
                       toolchain.glibc, toolchain.minimum_driver, join(toolchain.default_architectures, " ")});
