@@ -45,7 +45,7 @@ identify_for_cmake() {
 }
 
 compiles='' object='' source='' keeps_temporaries='' writes_dependencies='' dependency_file='' probe='' previous=''
-arguments=() sources=0
+arguments=() sources=0 macros=''
 for argument in "$@"; do
   case $previous in
     -Xcompiler | --compiler-options | -Xptxas | -Xcudafe)
@@ -62,6 +62,7 @@ for argument in "$@"; do
     -MD | -MMD | --generate-dependencies-with-compile | --generate-nonsystem-dependencies-with-compile)
       writes_dependencies=yes
       ;;
+    -D*) macros+=" $argument" ;;
     -*) ;;
     CMake*CompilerId.c*) probe=$argument ;;&
     *.cu | *.hip) source=$argument sources=$((sources + 1)) ;;
@@ -92,6 +93,11 @@ fi
 # Without this, nvcc writes its process number into the object.
 if [ "$kind" = nvcc ] && [ -z "$keeps_temporaries" ] && [ "$object" != /dev/null ]; then
   arguments+=(--objdir-as-tempdir)
+fi
+# It also does in a source file without an external symbol. The seed must differ between the objects of a library.
+if [ "$kind" = nvcc ] && [ -n "${PKGBUILD_NVCC_TAKES_SEED:-}" ] && [[ $* != *frandom-seed* ]]; then
+  seed=$(echo "$PWD $source $macros" | cksum)
+  arguments+=("--frandom-seed=${seed%% *}")
 fi
 
 [ -n "$ccache" ] || exec -a "$name" "$real" "${arguments[@]}"

@@ -138,6 +138,14 @@ void use_remote_storage(Workshop& workshop, const cache::RemoteStorage& storage,
   launch.variables["PKGBUILD_CCACHE_REMOTE"] = setting + (storage.read_only ? " read-only" : "");
 }
 
+bool has_nvcc_13(Workshop& workshop, const Prefix& tools) {
+  const spec::Record* from_conda = tools.find("cuda-nvcc-tools");
+  const bool from_image = workshop.target() && !workshop.toolkit().home.empty();
+  if (from_conda == nullptr && !from_image) return false;
+  const auto release = variant::parse_release(from_image ? workshop.target()->toolchain.version : from_conda->version);
+  return release && release->major >= 13;
+}
+
 void link_python_headers(Workshop& workshop, const Prefix& host, Launch& launch) {
   const fs::path site_packages = host.seen_as / host.site_packages();
   const fs::path include = host.seen_as / "include" / site_packages.parent_path().filename();
@@ -172,6 +180,7 @@ void use_compiler_cache(Workshop& workshop, const Prefix& host, const Prefix& to
   const bool has_image_toolkit = !system.image.empty() && !workshop.toolkit().home.empty();
   if (has_image_toolkit) wrap_image_compiler(workshop, launch);
   if (!host.python_version().empty()) link_python_headers(workshop, host, launch);
+  if (has_nvcc_13(workshop, tools)) launch.variables["PKGBUILD_NVCC_TAKES_SEED"] = "1";
   launch.preamble += steady_flags;
   if (workshop.options().no_cache) return;
 

@@ -2,7 +2,7 @@
 
 #include "compilers.hpp"
 #include "pkgbuild/base/escape.hpp"
-#include "workshop.hpp"
+#include "variables.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -20,8 +20,12 @@ fs::path padded(const fs::path& folder) {
   return path.substr(0, length);
 }
 
+bool has_tools(Workshop::Use use) {
+  return use == Workshop::Use::tools || use == Workshop::Use::host_with_tools;
+}
+
 /// Bash for the parts of an installation that execute packages' code; empty if there are none.
-std::string finishing_script(const Prefix& prefix, const env::Records& records) {
+std::string finishing_script(const Prefix& prefix, const env::Records& records, bool compile) {
   std::string script;
   Strings sources;
   for (const spec::Record& record : records) {
@@ -31,7 +35,7 @@ std::string finishing_script(const Prefix& prefix, const env::Records& records) 
                             shell_quote(record.version), record.build_number,
                             shell_quote((prefix.seen_as / post_link).string()));
     }
-    if (record.noarch != "python") continue;
+    if (!compile || record.noarch != "python") continue;
     for (const std::string& file :
          Json::load(prefix.folder / "conda-meta" / (record.stem() + ".json"))["files"].strings()) {
       if (file.ends_with(".py") && file.starts_with(prefix.site_packages())) sources.push_back(file);
@@ -53,8 +57,7 @@ const spec::Record* Prefix::find(std::string_view name) const {
 
 std::string Prefix::python_version() const {
   const spec::Record* python = find("python");
-  if (python == nullptr) return {};
-  return python->version.substr(0, python->version.find('.', python->version.find('.') + 1));
+  return python == nullptr ? "" : major_minor(python->version);
 }
 
 std::string Prefix::site_packages() const {
@@ -64,10 +67,11 @@ std::string Prefix::site_packages() const {
                                        : python->site_packages;
 }
 
-void Workshop::add_packages(const Prefix& prefix, const env::Records& records, bool has_tools) {
+void Workshop::add_packages(const Prefix& prefix, const env::Records& records, Use use) {
   repository_.install(records, prefix.folder, prefix.seen_as, prefix.access == Access::read_write);
-  if (has_tools) wrap_compilers(prefix);
-  const std::string script = finishing_script(prefix, records);
+  if (has_tools(use)) wrap_compilers(prefix);
+  // A test imports a small part of its environment, which Python compiles sooner than all of it.
+  const std::string script = finishing_script(prefix, records, use != Use::test);
   if (script.empty()) return;
   run({.title = "the packages' link scripts",
        .script = {.text = script},
@@ -78,7 +82,6 @@ void Workshop::add_packages(const Prefix& prefix, const env::Records& records, b
 
 Prefix Workshop::install(env::Records records, Use use) {
   const bool is_host = use == Use::host || use == Use::host_with_tools;
-  const bool has_tools = use == Use::tools || use == Use::host_with_tools;
   const std::string name = use == Use::test ? "test_env" : "build_env";
   Prefix prefix{new_place(is_host ? "host_env" : name)};
   if (is_host) prefix.seen_as = padded(prefix.seen_as.parent_path());
@@ -94,18 +97,17 @@ Prefix Workshop::install(env::Records records, Use use) {
   }
   prefix.records = std::move(records);
   if (!runner_.isolated() || remote.empty()) {
-    add_packages(prefix, prefix.records, has_tools);
+    add_packages(prefix, prefix.records, use);
     return prefix;
   }
 
   cache::Key key("prefix 1");
   key.add("path", prefix.seen_as.string()).add("system", runner_.system().image_digest);
-  if (has_tools) key.add("compiler wrapper", wrapper_digest());
+  if (has_tools(use)) key.add("compiler wrapper", wrapper_digest());
   for (const spec::Record& record : remote) key.add(record.name, Strings{record.stem(), record.sha256, record.md5});
   auto entry = std::make_shared<cache::Entry>(
       cache::Store(options().cache, "prefixes").obtain_sealed(key, [&](const fs::path& folder) {
-        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote,
-                     has_tools);
+        add_packages({{.folder = folder, .seen_as = prefix.seen_as, .access = prefix.access}, remote}, remote, use);
       }));
   if (use == Use::tools && local.empty() && runner_.has_overlays()) {
     prefix.folder = entry->folder;
@@ -115,7 +117,7 @@ Prefix Workshop::install(env::Records records, Use use) {
   }
   log_.progress("laying out an environment", 0, 0);
   copy_tree(entry->folder, prefix.folder, {.hard_links = runner_.has_overlays()});
-  add_packages(prefix, local, has_tools);
+  add_packages(prefix, local, use);
   return prefix;
 }
 

@@ -5,10 +5,6 @@
 namespace pkgbuild::build {
 namespace {
 
-std::string major_minor(const std::string& version) {
-  return version.substr(0, version.find('.', version.find('.') + 1));
-}
-
 std::string expand(std::string text, const Environment& variables, std::string_view before, std::string_view after) {
   if (!text.contains(before)) return text;
   for (const auto& [name, value] : variables)
@@ -17,6 +13,10 @@ std::string expand(std::string text, const Environment& variables, std::string_v
 }
 
 }  // namespace
+
+std::string major_minor(const std::string& version) {
+  return version.substr(0, version.find('.', version.find('.') + 1));
+}
 
 unsigned compile_jobs(const Resources& resources, bool for_gpu) {
   constexpr std::uint64_t gibibyte = std::uint64_t{1} << 30U;

@@ -6,6 +6,9 @@
 /// The variables that conda-build's and rattler-build's scripts count on.
 namespace pkgbuild::build {
 
+/// "3.12" of "3.12.4".
+std::string major_minor(const std::string& version);
+
 /// Those of the platform, of `package`, and of `prefix` as $PREFIX. Both builds and tests get them.
 Environment prefix_variables(const Prefix& prefix, const spec::Record& package);
 

@@ -117,7 +117,7 @@ class Workshop {
  private:
   [[nodiscard]] StringMap virtual_packages() const;
   /// Installs `records` into the prefix, and does what is left to do in the runner.
-  void add_packages(const Prefix& prefix, const env::Records& records, bool has_tools);
+  void add_packages(const Prefix& prefix, const env::Records& records, Use use);
 
   Services& services_;
   Purpose purpose_;

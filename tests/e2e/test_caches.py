@@ -230,3 +230,15 @@ def test_cmake_asks_a_compiler_for_its_name_once_for_each_set_of_flags(pkgbuild,
     found = members(*pkgbuild.build(write_files(tmp_path / "recipe", files)))
     assert found["asked"] == found["remembered"] == found["mended"]
     assert b'CMAKE_C_STANDARD_COMPUTED_DEFAULT "99"' in found["other"]
+
+
+@pytest.mark.slow
+def test_a_source_without_external_symbols_repeats_from_cuda_13_on(pkgbuild, tmp_path):
+    files = {
+        "meta.yaml": "package: {name: hidden, version: 1}\nsource: {path: src}",
+        "build.sh": "for _ in $(seq $EARLIER); do /bin/true; done; nvcc $NVCC_GENCODE -c k.cu -o $PREFIX/k.o",
+        "src/k.cu": "static __global__ void fill() {}\nstatic int started = (fill<<<1, 1>>>(), 0);",
+    }
+    flags = ["--cuda", "13.0", "--arch", "8.0", "--no-cache", write_files(tmp_path / "recipe", files)]
+    one, other = (members(*pkgbuild.build(*flags, "-e", f"EARLIER={count}"))["k.o"] for count in (1, 300))
+    assert one == other
