@@ -237,7 +237,7 @@ def test_a_source_without_external_symbols_repeats_from_cuda_13_on(pkgbuild, tmp
     files = {
         "meta.yaml": "package: {name: hidden, version: 1}\nsource: {path: src}",
         "build.sh": "for _ in $(seq $EARLIER); do /bin/true; done; nvcc $NVCC_GENCODE -c k.cu -o $PREFIX/k.o",
-        "src/k.cu": "static __global__ void fill() {}\nstatic int started = (fill<<<1, 1>>>(), 0);",
+        "src/k.cu": "namespace { __global__ void fill() {} struct Start { Start() { fill<<<1, 1>>>(); } } start; }",
     }
     flags = ["--cuda", "13.0", "--arch", "8.0", "--no-cache", write_files(tmp_path / "recipe", files)]
     one, other = (members(*pkgbuild.build(*flags, "-e", f"EARLIER={count}"))["k.o"] for count in (1, 300))
