@@ -96,6 +96,8 @@ class Bench:
         return f"nvcc took {seconds / CELLS:.0f} s a cell" if spans else ""
 
     def tuned_rattler_build(self, recipe: str) -> str:
+        # It would otherwise restore last night's staging output, although a source has changed.
+        shutil.rmtree(self.output / "build_cache", ignore_errors=True)
         self.rattler_build(recipe, "--experimental", "--no-build-id")
         lines = self.run("ccache", "--print-stats").splitlines()
         counts = {name: int(count) for name, count in map(str.split, lines)}
