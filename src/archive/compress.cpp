@@ -17,6 +17,7 @@ namespace {
 /// architecture, far apart, so a wide window gains them more than a high level does.
 constexpr int max_window_log = 27;
 constexpr int min_window_log = 17;
+constexpr int small_window_log = 20;
 
 /// Each thread holds a job's input and output, and its tables. With these two, memory stays bounded on any machine.
 constexpr int job_size = 8 << 20;
@@ -51,7 +52,13 @@ void compress_zstd(const Producer& input, std::uint64_t size_bound, const Compre
   };
   set(ZSTD_c_compressionLevel, compression.level);
   set(ZSTD_c_checksumFlag, 1);
-  set(ZSTD_c_windowLog, std::clamp(std::bit_width(size_bound), min_window_log, max_window_log));
+  const int window_log = std::clamp(std::bit_width(size_bound), min_window_log, max_window_log);
+  set(ZSTD_c_windowLog, window_log);
+  // Clearing a level's full tables would take far longer than compressing a small input.
+  if (window_log <= small_window_log) {
+    set(ZSTD_c_hashLog, window_log);
+    set(ZSTD_c_chainLog, window_log);
+  }
   set(ZSTD_c_enableLongDistanceMatching, 1);
   // Never 0 workers: that is another algorithm, with other bytes.
   set(ZSTD_c_nbWorkers, static_cast<int>(std::min(thread_count(compression), max_zstd_threads)));

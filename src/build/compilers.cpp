@@ -15,10 +15,13 @@ constexpr std::string_view statistics_file = "ccache.log";
 
 /// conda's activation puts the package's name and version into -fdebug-prefix-map, so every nightly would miss.
 constexpr std::string_view steady_flags = R"(
-for pkgbuild_name in $(compgen -e | grep FLAGS); do
+for pkgbuild_name in $(compgen -e -X '!*FLAGS*'); do
   export "$pkgbuild_name=${!pkgbuild_name//"/src/conda/$PKG_NAME-$PKG_VERSION"//src/conda/package}"
 done
-[ -z "$PKGBUILD_CCACHE" ] || "$PKGBUILD_CCACHE" --version >/dev/null || unset PKGBUILD_CCACHE
+)";
+
+/// An image may be too old for our ccache.
+constexpr std::string_view try_ccache = R"("$PKGBUILD_CCACHE" --version >/dev/null || unset PKGBUILD_CCACHE
 )";
 
 std::string wrapper_template() {
@@ -95,10 +98,12 @@ void wrap_system_compilers(Workshop& workshop, Launch& launch) {
   for (const std::string& name : names)
     write_wrapper(wrappers.folder / name, "system", wrappers.seen_as / "real" / name);
   launch.mounts.push_back(wrappers.mount());
-  launch.preamble += fmt::format(R"(for pkgbuild_name in {1}; do
-  if pkgbuild_real=$(type -P $pkgbuild_name); then ln -sfn "$pkgbuild_real" {0}/real/$pkgbuild_name
+  launch.preamble += fmt::format(R"(pkgbuild_found=()
+for pkgbuild_name in {1}; do
+  if hash $pkgbuild_name 2>/dev/null; then pkgbuild_found+=("${{BASH_CMDS[$pkgbuild_name]}}")
   else rm -f {0}/$pkgbuild_name; fi
 done
+[ -z "$pkgbuild_found" ] || ln -sf "${{pkgbuild_found[@]}}" {0}/real/
 PATH={0}:$PATH
 )",
                                  shell_quote(wrappers.seen_as.string()), join(names, " "));
@@ -184,6 +189,7 @@ void use_compiler_cache(Workshop& workshop, const Prefix& host, const Prefix& to
   launch.preamble += steady_flags;
   if (workshop.options().no_cache) return;
 
+  if (!system.image.empty()) launch.preamble += try_ccache;
   const auto is_gcc = [](const spec::Record& record) { return record.name.starts_with("gcc_impl_"); };
   if (std::ranges::none_of(tools.records, is_gcc)) wrap_system_compilers(workshop, launch);
   if (const auto storage = remote_storage(workshop)) use_remote_storage(workshop, *storage, launch);

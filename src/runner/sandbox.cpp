@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "local.hpp"
 #include "overlay.hpp"
 #include "pkgbuild/base/folders.hpp"
@@ -61,12 +63,38 @@ void add_mounts(Strings& options, const Invocation& invocation) {
   }
 }
 
+std::string read_if_there(const fs::path& file) {
+  return access(file.c_str(), R_OK) == 0 ? read_file(file) : "";
+}
+
+/// What decides whether the sandbox and its overlays work. A trial that passed is not repeated while this is unchanged.
+std::string trial_conditions(const std::string& program, const fs::path& scratch) {
+  std::error_code unknown;
+  std::string text = fmt::format("{} {} {}\n", program, scratch.string(), geteuid());
+  for (const char* link : {"/proc/self/ns/user", "/proc/self/ns/mnt"}) text += fs::read_symlink(link, unknown).string();
+  for (const char* file : {"kernel/random/boot_id", "user/max_user_namespaces", "kernel/unprivileged_userns_clone",
+                           "kernel/apparmor_restrict_unprivileged_userns"}) {
+    text += read_if_there(fs::path("/proc/sys") / file);
+  }
+  for (const std::string& line : lines(read_if_there("/proc/self/status"))) {
+    if (line.starts_with("Seccomp")) text += line;
+  }
+  return text;
+}
+
 class SandboxRunner final : public Runner {
  public:
   /// Tries an overlay first: they need Linux 5.11, and a filesystem that is neither NFS nor an overlay itself.
+  /// Success is noted beside `scratch`, in the cache.
   explicit SandboxRunner(const fs::path& scratch) : program_(helper_program("bwrap")) {
+    const fs::path passed = scratch.parent_path() / "sandbox-works";
+    const std::string conditions = trial_conditions(program_, scratch);
+    if (read_if_there(passed) == conditions) return;
     has_overlays_ = !fault_with(Mount::Access::guarded, scratch);
-    if (has_overlays_) return;
+    if (has_overlays_) {
+      write_file(passed, conditions);
+      return;
+    }
     if (const auto fault = fault_with(Mount::Access::read_write, scratch)) {
       throw SandboxUnavailable("the sandbox cannot start: " + *fault,
                                "allow unprivileged user namespaces, or use --runner docker or --runner host");
@@ -114,7 +142,7 @@ class SandboxRunner final : public Runner {
   }
 
   std::string program_;
-  bool has_overlays_ = false;
+  bool has_overlays_ = true;
 };
 
 }  // namespace
