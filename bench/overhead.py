@@ -34,7 +34,9 @@ def median_seconds(command: list[str | Path], folder: Path, runs: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=ROOT / "build/bin/pkgbuild")
-    program = parser.parse_args().program.resolve()
+    parser.add_argument("--only", choices=["empty recipe", "render"])
+    options = parser.parse_args()
+    program = options.program.resolve()
     rattler_build: list[str | Path] = [PEERS / "rattler-build", "build", "-c", "conda-forge", "-r"]
     conda_render: list[str | Path] = [PEERS / "conda-render", *CHANNELS, MATRIX / "meta"]
     cell = ["cuda_compiler=cuda-nvcc", "cuda_compiler_version=12.6", "cxx_compiler_version=13", "c_stdlib=sysroot"]
@@ -53,6 +55,8 @@ def main() -> None:
         },
     }
     for work, commands in works.items():
+        if options.only not in (None, work):
+            continue
         times = {}
         for tool, command in commands.items():
             with tempfile.TemporaryDirectory() as folder:
