@@ -146,7 +146,7 @@ void StorageHelper::converse(const File& socket) {
     } else if (operation != Operation::remove) {
       throw HungUp();
     }
-    socket.write(!storage_.read_only && ask(std::move(change), key) ? done : not_done);
+    socket.write(!storage_.read_only && ask(change, key) ? done : not_done);
   }
 }
 
