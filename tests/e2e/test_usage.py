@@ -26,6 +26,12 @@ def test_the_program_and_its_recipe_have_one_version(pkgbuild):
     assert pkgbuild("--version").stdout == f"pkgbuild {package['version']}\n"
 
 
+def test_pack_and_repair_refuse_a_source_date_that_is_no_time(pkgbuild):
+    variables = {"SOURCE_DATE_EPOCH": "yesterday"}
+    for command in (["pack", ".", "-o", "a.conda"], ["repair", "a.whl"]):
+        assert "SOURCE_DATE_EPOCH" in pkgbuild(*command, env=variables, status=2).stderr
+
+
 class OnTerminal:
     def __init__(self, *command, **options):
         self.ours, theirs = pty.openpty()

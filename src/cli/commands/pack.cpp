@@ -1,3 +1,4 @@
+#include "../source_date.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/cli/command.hpp"
 #include "pkgbuild/pack/conda.hpp"
@@ -10,12 +11,7 @@ constexpr std::int64_t max_threads = 1024;
 
 /// Never the clock, so that packing a folder twice gives the same bytes.
 UnixTime timestamp_for(const fs::path& folder, const Environment& environment) {
-  if (const std::string epoch = value_or(environment, "SOURCE_DATE_EPOCH"); !epoch.empty()) {
-    const auto seconds = parse_integer(epoch);
-    if (!seconds || *seconds < 0)
-      throw InputError(fmt::format("SOURCE_DATE_EPOCH is {:?}, not a count of seconds", epoch));
-    return *seconds;
-  }
+  if (const auto given = source_date_epoch(environment)) return *given;
   const fs::path index = folder / "info/index.json";
   if (!fs::is_regular_file(index)) return 0;
   // Old packages count seconds. No date of ours has that many digits in seconds.

@@ -1,5 +1,6 @@
 #include "pkgbuild/wheel/repair.hpp"
 
+#include "../source_date.hpp"
 #include "../toolkit_flags.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
@@ -34,6 +35,7 @@ class Repair : public Command {
 
   int run(const Context& context) override {
     audit::validate_waivers(waivers_);
+    timestamp_ = source_date_epoch(context.environment).value_or(0);
     const std::optional<variant::Target> target = toolkit_.target(context);
     const wheel::RepairOptions options = repair_options(context, target);
     Json results = Json::Array();
@@ -90,8 +92,7 @@ class Repair : public Command {
     if (!verdict.summary.empty()) context.reporter.info(verdict.summary);
 
     const fs::path result = fs::path(folder_) / unpacked.name().file_name();
-    const auto epoch = parse_integer(value_or(context.environment, "SOURCE_DATE_EPOCH"));
-    wheel::write(unpacked.root, result, {.timestamp = epoch.value_or(0)});
+    wheel::write(unpacked.root, result, {.timestamp = timestamp_});
     return Json::Object{{"file", result.string()},
                         {"bundled", repaired.bundled},
                         {"from_wheels", repaired.from_wheels},
@@ -107,6 +108,7 @@ class Repair : public Command {
   std::string torch_;
   Strings waivers_;
   WheelFlags flags_;
+  UnixTime timestamp_ = 0;
 };
 
 const bool repair_registered =
