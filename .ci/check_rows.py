@@ -15,6 +15,8 @@ CONFINED = {
     "mamba": {"spec", "env"},
     "nlohmann": {"base"},
     "openssl": {"base"},
+    "pcre2.h": {"base"},
+    "toml++": {"recipe"},
     "yaml-cpp": {"yaml"},
 }
 

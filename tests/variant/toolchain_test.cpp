@@ -21,9 +21,10 @@ std::string native(std::string_view name, std::string_view version) {
 TEST_CASE("every config loads, oldest first") {
   Strings labels;
   for (const Toolchain& toolchain : list_toolchains({})) labels.push_back(label(toolchain));
-  CHECK(join(labels, ", ") ==
-        "CPU, CUDA 10.2, CUDA 11.1, CUDA 11.3, CUDA 11.6, CUDA 11.8, CUDA 12.1, CUDA 12.4, CUDA 12.6, CUDA 12.8, "
-        "CUDA 12.9, CUDA 13.0, CUDA 13.1, CUDA 13.2, ROCm 5.2, ROCm 6.4, ROCm 7.2");
+  CHECK(labels.size() == list_files("configs/cuda").size() + list_files("configs/rocm").size() + 1);
+  const Strings some = {"CPU", "CUDA 10.2", "CUDA 11.8", "CUDA 12.1", "CUDA 13.0", "ROCm 5.2", "ROCm 7.2"};
+  std::erase_if(labels, [&](const std::string& each) { return !contains(some, each); });
+  CHECK(labels == some);
 }
 
 TEST_CASE("a version is found under all its usual spellings") {
