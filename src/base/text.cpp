@@ -30,12 +30,23 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 bool match_parts(std::span<const std::string> pattern, std::span<const std::string> path) {
-  if (pattern.empty()) return path.empty();
-  if (pattern.front() == "**") {
-    return match_parts(pattern.subspan(1), path) || (!path.empty() && match_parts(pattern, path.subspan(1)));
+  // Only the latest `**` is ever tried again, one folder further on, so the work is at most the product of the lengths.
+  std::optional<std::pair<std::size_t, std::size_t>> retry;
+  std::size_t at = 0;
+  for (std::size_t part = 0; part < path.size();) {
+    if (at < pattern.size() && pattern[at] == "**") {
+      retry = {++at, part};
+    } else if (at < pattern.size() && wildcard_match(pattern[at], path[part])) {
+      ++at;
+      ++part;
+    } else if (retry) {
+      at = retry->first;
+      part = ++retry->second;
+    } else {
+      return false;
+    }
   }
-  return !path.empty() && wildcard_match(pattern.front(), path.front()) &&
-         match_parts(pattern.subspan(1), path.subspan(1));
+  return std::ranges::all_of(pattern.subspan(at), [](const std::string& rest) { return rest == "**"; });
 }
 
 std::string shift_case(std::string_view text, char from, char to) {

@@ -16,8 +16,14 @@ Value insert(Self list, std::int64_t index, const List& items) {
   const auto size = static_cast<std::int64_t>(list.list().size());
   check_list_size(static_cast<double>(list.list().size() + items.size()));
   const std::int64_t at = std::clamp<std::int64_t>(index < 0 ? index + size : index, 0, size);
+  spend(static_cast<std::size_t>(size - at) * comparison_cost);
   list.list().insert(list.list().begin() + at, items.begin(), items.end());
   return {};
+}
+
+void erase(Self list, List::iterator item) {
+  spend(static_cast<std::size_t>(list.list().end() - item) * comparison_cost);
+  list.list().erase(item);
 }
 
 List::iterator locate(Self list, Call call) {
@@ -30,7 +36,7 @@ Value pop(Self list, Call call) {
   const std::int64_t index = call.get(0, "index", -1).integer();
   Value item = item_of(list, index);
   item.require_defined();
-  list.list().erase((index < 0 ? list.list().end() : list.list().begin()) + index);
+  erase(list, (index < 0 ? list.list().end() : list.list().begin()) + index);
   return item;
 }
 
@@ -47,7 +53,7 @@ const Methods list_methods = {
     {"pop", pop},
     {"remove",
      [](Self list, Call call) -> Value {
-       list.list().erase(locate(list, call));
+       erase(list, locate(list, call));
        return {};
      }},
 };

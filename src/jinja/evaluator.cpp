@@ -19,17 +19,10 @@ Location Scope::location(Position at) const {
 }
 
 void Evaluator::enter() {
-  if (++steps_ > max_steps) throw InputError(fmt::format("the template takes more than {} steps", max_steps));
+  spend(step_cost);
   // Each macro call or include passes through a few statements and expressions.
   if (depth_ >= 5 * max_nesting) throw InputError("macros or includes are nested too deeply");
   ++depth_;
-}
-
-void Evaluator::charge(const Value& value) {
-  constexpr std::size_t bytes_per_step = 256;
-  constexpr std::size_t items_per_step = 4;
-  if (value.is_string()) steps_ += value.string().size() / bytes_per_step;
-  if (value.is_list()) steps_ += value.list().size() / items_per_step;
 }
 
 void Evaluator::rethrow(const InputError& error, const Location& where) const {
@@ -48,9 +41,10 @@ Value Evaluator::evaluate(const Expr& expr, const Scope& scope) {
   try {
     result = at(expr.at, scope, [&] { return compute(expr, scope); });
   } catch (const InputError&) {
-    if (!context_.lenient || steps_ > max_steps) throw;
+    if (!context_.lenient || Budget::is_spent()) throw;
+    constexpr std::size_t exception_cost = 20 * step_cost;
+    at(expr.at, scope, [] { spend(exception_cost); });
   }
-  if (expr.kind != Kind::name) charge(result);
   return context_.lenient && result.is_undefined() ? Value::undefined() : result;
 }
 
@@ -155,6 +149,7 @@ Arguments Evaluator::arguments(const Expr& expr, std::size_t first, const Scope&
     } else if (operand.label == "*") {
       for (Value& item : value.items()) result.positional.push_back(std::move(item));
     } else if (operand.label == "**") {
+      spend(value.dict().size() * item_cost);
       for (const auto& [key, item] : value.dict()) result.named.emplace_back(key.string(), item);
     } else {
       result.named.emplace_back(operand.label, std::move(value));

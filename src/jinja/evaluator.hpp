@@ -1,5 +1,6 @@
 #pragma once
 
+#include "budget.hpp"
 #include "tree.hpp"
 
 namespace pkgbuild::jinja {
@@ -39,8 +40,6 @@ class Evaluator {
   void enter();
   [[noreturn]] void rethrow(const InputError& error, const Location& where) const;
   Value compute(const Expr& expr, const Scope& scope);
-  /// Counts the work of making `value` against the limit of steps.
-  void charge(const Value& value);
   Value variable(const std::string& name, const Scope& scope);
   Value binary(const Expr& expr, const Scope& scope);
   Value comparison(const Expr& expr, const Scope& scope);
@@ -49,7 +48,7 @@ class Evaluator {
   [[nodiscard]] bool truthy(const Value& value) const;
 
   const Context& context_;
-  std::size_t steps_ = 0;
+  Budget budget_;
   int depth_ = 0;
   std::string last_undefined_;
 };

@@ -97,6 +97,7 @@ class Interpreter {
 
   /// A line's origin is that of its first visible character. Only the template's own text moves through the source.
   void write(std::string_view text, Location where, bool is_source) {
+    spend(text.size());
     check_string_size(captured_ != nullptr ? * captured_ += text : output_.text += text);
     while (captured_ == nullptr && !text.empty()) {
       const std::size_t end = text.find('\n');
@@ -150,10 +151,9 @@ class Interpreter {
     if (statement.expressions.size() > 2) {
       std::erase_if(items, [&](const Value& item) { return !evaluator_.holds(statement.expressions[2], *turn(item)); });
     }
-    const bool needs_state = names_in(statement.body).contains("loop");
     for (std::size_t i = 0; i < items.size(); ++i) {
       const ScopePointer inner = turn(items[i]);
-      if (needs_state) inner->variables["loop"] = loop_state(items, i);
+      if (statement.reads_loop) inner->variables["loop"] = loop_state(items, i);
       execute(statement.body, inner);
     }
     if (items.empty()) execute(statement.otherwise, inside(scope));
@@ -181,6 +181,7 @@ class Interpreter {
       if (statement.kind == Kind::include && !statement.text.empty()) return;
       throw InputError(fmt::format("there is no template `{}`", name));
     }
+    spend(source->text.size());
     if (source->text.ends_with('\n')) source->text.pop_back();
     const Block& body = files_.emplace_back(parse_template(source->text, {.file = source->file, .line = 1}, {}));
     const ScopePointer inner = file_scopes_.emplace_back(inside(scope));

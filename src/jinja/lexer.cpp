@@ -1,5 +1,7 @@
 #include "lexer.hpp"
 
+#include "budget.hpp"
+
 #include <algorithm>
 #include <charconv>
 
@@ -9,6 +11,7 @@
 namespace pkgbuild::jinja {
 namespace {
 
+constexpr std::size_t max_tokens = 500'000;
 constexpr std::string_view digits = "0123456789";
 constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 
@@ -57,8 +60,15 @@ class Lexer {
     rest_.remove_prefix(std::min(size, rest_.size()));
   }
 
+  void add(Token token) {
+    if (tokens_.size() >= max_tokens)
+      fail(token.at, fmt::format("the template has more than {} words and symbols", max_tokens));
+    spend(step_cost);
+    tokens_.push_back(std::move(token));
+  }
+
   void emit(Token::Kind kind, std::size_t size) {
-    tokens_.push_back({.kind = kind, .text = std::string(rest_.substr(0, size)), .at = at_});
+    add({.kind = kind, .text = std::string(rest_.substr(0, size)), .at = at_});
     advance(size);
   }
 
@@ -177,7 +187,7 @@ class Lexer {
       }
     }
     advance(1);
-    tokens_.push_back(std::move(token));
+    add(std::move(token));
   }
 
   std::string read_escape() {

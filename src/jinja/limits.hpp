@@ -1,5 +1,6 @@
 #pragma once
 
+#include "budget.hpp"
 #include "pkgbuild/jinja/value.hpp"
 
 namespace pkgbuild::jinja {

@@ -82,20 +82,26 @@ Value repeated(const Value& sequence, std::int64_t count) {
   return like(sequence, std::move(items));
 }
 
-std::partial_ordering order(std::string_view operation, const Value& left, const Value& right) {
+std::partial_ordering order(std::string_view operation, const Value& left, const Value& right, int depth = 0) {
+  check_nesting(depth);
+  spend(comparison_cost);
   if (left.is_integer() && right.is_integer()) return left.integer() <=> right.integer();
   if (left.is_number() && right.is_number()) return left.number() <=> right.number();
   if (left.is_string() && right.is_string()) return left.string() <=> right.string();
   if (!left.is_list() || left.kind() != right.kind()) throw_mismatch(operation, left, right);
   const auto [a, b] = std::ranges::mismatch(left.list(), right.list());
   if (a == left.list().end() || b == right.list().end()) return left.list().size() <=> right.list().size();
-  return order(operation, *a, *b);
+  return order(operation, *a, *b, depth + 1);
 }
 
 bool holds(const Value& container, const Value& item) {
-  if (container.is_string()) return container.string().contains(item.string());
+  if (container.is_string()) {
+    spend_on_search(container.string(), item.string());
+    return container.string().contains(item.string());
+  }
   if (container.is_dict()) return container.find(item) != nullptr;
-  return std::ranges::contains(container.items(), item);
+  return container.is_list() ? std::ranges::contains(container.list(), item)
+                             : std::ranges::contains(container.items(), item);
 }
 
 }  // namespace

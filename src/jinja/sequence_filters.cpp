@@ -70,6 +70,7 @@ Value unique(Call call) {
 /// The subject, with the filter's arguments from `position` on.
 Arguments forwarded(Value subject, Call call, std::size_t position) {
   Arguments arguments{.positional = {std::move(subject)}, .named = call.named};
+  spend((call.positional.size() + call.named.size()) * item_cost);
   for (; position < call.positional.size(); ++position) arguments.positional.push_back(call.positional[position]);
   return arguments;
 }

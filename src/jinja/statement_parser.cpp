@@ -99,6 +99,7 @@ class StatementParser {
     if (parser_.accept("if")) result.expressions.push_back(parser_.expression());
     open_body();
     result.body = block(opener, {"else", "endfor"});
+    result.reads_loop = names_in(result.body).contains("loop");
     read_else(result, opener);
     return result;
   }

@@ -150,7 +150,15 @@ const std::map<std::string_view, Value (*)(Text, Call)> methods = {
 std::optional<Value> string_method(const std::string& text, std::string_view name) {
   const auto found = methods.find(name);
   if (found == methods.end()) return std::nullopt;
-  return Value::function([text, method = found->second](Call call) { return method(text, call); });
+  return Value::function([subject = Value(text), method = found->second](Call call) {
+    const std::string& own = subject.string();
+    if (!call.positional.empty() && call.positional.front().is_string())
+      spend_on_search(own, call.positional.front().string());
+    for (const auto& [key, value] : call.named) {
+      if (value.is_string()) spend_on_search(own, value.string());
+    }
+    return method(own, call);
+  });
 }
 
 }  // namespace pkgbuild::jinja

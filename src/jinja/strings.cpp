@@ -75,15 +75,16 @@ Field brace_field(const std::string& text) {
   return field;
 }
 
-/// Replaces each match of `pattern` by what `replacement` makes of it.
+/// Replaces each match of `pattern`, which cannot be empty, by what `replacement` makes of it.
 std::string substitute(std::string_view text, const Regex& pattern,
                        const std::function<std::string(const Regex::Match&)>& replacement) {
   std::string result;
   std::size_t done = 0;
-  for (const Regex::Match& match : pattern.find_all(text)) {
-    result.append(text, done, match.begin - done).append(replacement(match));
+  while (const auto match = pattern.search(text, done)) {
+    spend(step_cost);
+    result.append(text, done, match->begin - done).append(replacement(*match));
     check_string_size(result);
-    done = match.end;
+    done = match->end;
   }
   return result.append(text, done);
 }
@@ -93,6 +94,7 @@ std::string substitute(std::string_view text, const Regex& pattern,
 std::vector<std::string_view> characters(std::string_view text) {
   std::vector<std::string_view> result;
   for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end) {
+    spend(comparison_cost);
     for (end = begin + 1; end < text.size() && !starts_character(text[end]);) ++end;
     result.push_back(text.substr(begin, end - begin));
   }
@@ -114,6 +116,7 @@ std::string encode_character(std::uint32_t code_point) {
 }
 
 std::string replaced(std::string_view text, std::string_view from, std::string_view to, std::int64_t count) {
+  spend_on_search(text, from);
   std::string result;
   for (; count != 0; --count) {
     const std::size_t found = text.find(from);

@@ -77,6 +77,8 @@ struct Statement {
   std::vector<Expr> expressions;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
+  /// Whether the body of a loop mentions the variable `loop`, which is costly to make.
+  bool reads_loop = false;
 };
 using Block = std::vector<Statement>;
 

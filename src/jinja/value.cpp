@@ -9,7 +9,33 @@ namespace pkgbuild::jinja {
 namespace {
 
 std::shared_ptr<const std::string> shared(std::string text) {
+  spend(item_cost + text.size());
   return std::make_shared<const std::string>(std::move(text));
+}
+
+/// `append` and bound methods can chain values deeper than any stack, so what one holds is freed after it, in a loop.
+void free_in_turn(void* part, void (*destroy)(void*)) {
+  using Queue = std::vector<std::pair<void*, void (*)(void*)>>;
+  thread_local Queue* waiting = nullptr;
+  if (waiting != nullptr) {
+    waiting->emplace_back(part, destroy);
+    return;
+  }
+  Queue queue;
+  waiting = &queue;
+  destroy(part);
+  while (!queue.empty()) {
+    const auto [next, destroy_next] = queue.back();
+    queue.pop_back();
+    destroy_next(next);
+  }
+  waiting = nullptr;
+}
+
+template <class Part>
+std::shared_ptr<Part> holder_of(Part part) {
+  return {new Part(std::move(part)),
+          [](Part* held) { free_in_turn(held, [](void* last) { delete static_cast<Part*>(last); }); }};
 }
 
 std::string real_text(double value) {
@@ -49,16 +75,17 @@ Value::Value(std::string value) : kind_(Kind::string), text_(shared(std::move(va
   check_string_size(*text_);
 }
 
-Value::Value(List items) : kind_(Kind::list), list_(std::make_shared<List>(std::move(items))) {
+Value::Value(List items) : kind_(Kind::list), list_(holder_of(std::move(items))) {
   check_list_size(static_cast<double>(list_->size()));
   for (const Value& item : *list_) hold(item);
 }
 
-Value::Value(Dict entries) : kind_(Kind::dict), dict_(std::make_shared<Dict>(std::move(entries))) {
+Value::Value(Dict entries) : kind_(Kind::dict), dict_(holder_of(std::move(entries))) {
   for (const auto& entry : *dict_) hold(entry.second);
 }
 
 void Value::hold(const Value& item) {
+  spend(item_cost);
   height_ = std::max(height_, item.height_ + 1);
   check_nesting(height_);
 }
@@ -72,7 +99,7 @@ Value Value::tuple(List items) {
 Value Value::function(Function body) {
   Value result;
   result.kind_ = Kind::function;
-  result.function_ = std::make_shared<const Function>(std::move(body));
+  result.function_ = holder_of(std::move(body));
   return result;
 }
 
@@ -143,6 +170,7 @@ double Value::number() const {
 
 const std::string& Value::string() const {
   if (!is_string()) throw_wrong_type("a string");
+  spend(text_->size());
   return *text_;
 }
 
@@ -171,18 +199,20 @@ bool Value::truthy() const {
 }
 
 std::string Value::str() const {
-  return is_string() ? *text_ : repr();
+  return is_string() ? string() : repr();
 }
 
 std::string Value::repr() const {
   std::string text;
   write_repr(text, 0);
+  spend(text.size());
   return text;
 }
 
 void Value::write_repr(std::string& out, int depth) const {
   check_nesting(depth);
   check_string_size(out);
+  spend(comparison_cost);
   require_defined();
   std::string_view separator;
   if (is_list()) {
@@ -212,16 +242,16 @@ void Value::write_repr(std::string& out, int depth) const {
 
 List Value::items() const {
   require_defined();
-  if (is_list()) return *list_;
-  List items;
+  List items = is_list() ? *list_ : List();
   if (is_dict()) {
     for (const auto& entry : *dict_) items.push_back(entry.first);
   } else if (is_string()) {
     check_list_size(static_cast<double>(character_count(*text_)));
     for (const std::string_view character : characters(*text_)) items.emplace_back(character);
-  } else if (!is_undefined()) {
+  } else if (!is_list() && !is_undefined()) {
     throw_wrong_type("a list");
   }
+  spend(items.size() * item_cost);
   return items;
 }
 
@@ -246,10 +276,11 @@ bool Value::operator==(const Value& other) const {
 
 bool Value::equals(const Value& other, int depth) const {
   check_nesting(depth);
+  spend(comparison_cost);
   if (is_integer() && other.is_integer()) return integer_ == other.integer_;
   if (is_number() && other.is_number()) return number() == other.number();
   if (kind_ != other.kind_) return false;
-  if (is_string()) return *text_ == *other.text_;
+  if (is_string()) return text_->size() == other.text_->size() && string() == *other.text_;
   if (list_ != other.list_) {
     return std::ranges::equal(*list_, *other.list_,
                               [&](const Value& a, const Value& b) { return a.equals(b, depth + 1); });

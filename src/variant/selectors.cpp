@@ -155,7 +155,13 @@ Selection select_lines(std::string_view text, const std::function<Location(int l
     line.erase(line.find_last_not_of(" \t") + 1);
     if (line.contains(no_break_space)) line = with_plain_spaces(line);
     if (trim(line).starts_with('#')) line.clear();
-    if (const auto candidate = find_selector(line)) {
+    std::optional<Candidate> candidate;
+    try {
+      candidate = find_selector(line);
+    } catch (const InputError&) {
+      throw InputError(locate(number), "this line is too long to look for a selector in it", "split it");
+    }
+    if (candidate) {
       Location where = locate(number);
       where.column = static_cast<int>(line.rfind("[" + candidate->selector + "]")) + 2;
       if (const auto holds = selector.evaluate(*candidate, where)) {

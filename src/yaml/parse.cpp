@@ -32,21 +32,21 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     // An empty value is marked at whatever follows it; its key is the better place to point at.
     const bool is_value = !open_.empty() && open_.back().is_map && open_.back().children.size() % 2 == 1;
-    add(Node::null(is_value ? open_.back().children.back().where() : locate(mark)), anchor, nodes_);
+    const Node node = Node::null(is_value ? open_.back().children.back().where() : locate(mark));
+    add(node, anchor, {}, node.where());
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) throw InputError(locate(mark), "this alias is part of the value that it names");
-    const std::size_t before = nodes_;
-    nodes_ += found->second.size;
-    add(found->second.node, YAML::NullAnchor, before);
+    add(found->second.node, YAML::NullAnchor, found->second.extent, locate(mark));
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     require_closing_quote(mark);
-    add(Node::scalar(value, locate(mark), tag != "?"), anchor, nodes_);
+    const Node node = Node::scalar(value, locate(mark), tag != "?");
+    add(node, anchor, {.bytes = value.size()}, node.where());
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -61,17 +61,23 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnMapEnd() override { end(); }
 
  private:
+  /// Of a value with its aliases expanded.
+  struct Extent {
+    std::size_t nodes = 1;
+    std::size_t bytes = 0;
+    std::size_t depth = 0;
+  };
   struct Collection {
     bool is_map;
     Location where;
     YAML::anchor_t anchor;
-    std::size_t nodes_before;
+    Extent extent{.depth = 1};
     /// For a map, keys and values in turn.
     std::vector<Node> children;
   };
   struct Anchored {
     Node node;
-    std::size_t size = 0;
+    Extent extent;
   };
 
   /// yaml-cpp takes the end of the file for a closing quote.
@@ -90,17 +96,17 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void begin(const YAML::Mark& mark, YAML::anchor_t anchor, bool is_map) {
-    if (std::cmp_greater_equal(open_.size(), max_depth)) {
-      throw InputError(locate(mark), fmt::format("YAML is nested deeper than {} levels", max_depth));
-    }
-    open_.push_back({.is_map = is_map, .where = locate(mark), .anchor = anchor, .nodes_before = nodes_});
+    const Location where = locate(mark);
+    count({.depth = 1}, where);
+    open_.push_back({.is_map = is_map, .where = where, .anchor = anchor});
   }
 
   void end() {
     Collection done = std::move(open_.back());
     open_.pop_back();
-    add(done.is_map ? Node::map(pair_up(done.children), done.where) : Node::list(std::move(done.children), done.where),
-        done.anchor, done.nodes_before);
+    attach(
+        done.is_map ? Node::map(pair_up(done.children), done.where) : Node::list(std::move(done.children), done.where),
+        done.anchor, done.extent);
   }
 
   [[nodiscard]] std::vector<Entry> pair_up(const std::vector<Node>& children) const {
@@ -132,16 +138,37 @@ class TreeBuilder final : public YAML::EventHandler {
     return entries;
   }
 
-  void add(Node node, YAML::anchor_t anchor, std::size_t nodes_before) {
-    if (++nodes_ > max_nodes) {
-      throw InputError(node.where(), fmt::format("YAML holds more than {} values, aliases expanded", max_nodes));
+  void count(const Extent& extent, const Location& where) {
+    nodes_ += extent.nodes;
+    bytes_ += extent.bytes;
+    if (std::cmp_greater(open_.size() + extent.depth, max_depth)) {
+      throw InputError(where, fmt::format("YAML is nested deeper than {} levels", max_depth));
     }
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = {.node = node, .size = nodes_ - nodes_before};
+    if (nodes_ > max_nodes) {
+      throw InputError(where, fmt::format("YAML holds more than {} values, aliases expanded", max_nodes));
+    }
+    if (bytes_ > max_text_file_size) {
+      throw InputError(where,
+                       fmt::format("YAML holds more than {} MiB of text, aliases expanded", max_text_file_size >> 20U));
+    }
+  }
+
+  void add(const Node& node, YAML::anchor_t anchor, const Extent& extent, const Location& where) {
+    count(extent, where);
+    attach(node, anchor, extent);
+  }
+
+  void attach(Node node, YAML::anchor_t anchor, const Extent& extent) {
+    if (anchor != YAML::NullAnchor) anchors_[anchor] = {.node = node, .extent = extent};
     if (open_.empty()) {
       root_ = std::move(node);
-    } else {
-      open_.back().children.push_back(std::move(node));
+      return;
     }
+    Collection& parent = open_.back();
+    parent.children.push_back(std::move(node));
+    parent.extent.nodes += extent.nodes;
+    parent.extent.bytes += extent.bytes;
+    parent.extent.depth = std::max(parent.extent.depth, extent.depth + 1);
   }
 
   std::string_view text_;
@@ -150,6 +177,7 @@ class TreeBuilder final : public YAML::EventHandler {
   std::vector<Collection> open_;
   std::unordered_map<YAML::anchor_t, Anchored> anchors_;
   std::size_t nodes_ = 0;
+  std::size_t bytes_ = 0;
   Node root_;
 };
 
@@ -163,6 +191,11 @@ std::string hint_for(std::string_view text, const YAML::Mark& mark) {
 }  // namespace
 
 Node parse(std::string_view text, const std::string& origin, const ParseOptions& options) {
+  // yaml-cpp reads a whole collection in brackets before it reports any of it, at hundreds of bytes a value.
+  if (std::cmp_greater(std::ranges::count_if(text, [](char c) { return c == '[' || c == '{' || c == ','; }),
+                       max_nodes)) {
+    throw InputError({.file = origin}, fmt::format("YAML holds more than {} values", max_nodes));
+  }
   TreeBuilder builder(text, origin, options);
   try {
     std::ispanstream stream(std::span<const char>{text});
