@@ -35,3 +35,7 @@ foreach(row IN LISTS rows)
     endif()
   endforeach()
 endforeach()
+
+if(PKGBUILD_TESTS)
+  add_subdirectory(tests/fuzz)
+endif()

@@ -1,0 +1,98 @@
+#include "targets.hpp"
+
+#include <algorithm>
+#include <source_location>
+
+#include "pkgbuild/binary/device_code.hpp"
+#include "pkgbuild/binary/elf.hpp"
+#include "pkgbuild/binary/pe.hpp"
+#include "pkgbuild/jinja/template.hpp"
+#include "pkgbuild/nightly/cron.hpp"
+#include "pkgbuild/variant/selectors.hpp"
+#include "pkgbuild/yaml/node.hpp"
+
+namespace pkgbuild::fuzz {
+namespace {
+
+constexpr auto origin = "input";
+
+void expect(bool holds, const std::source_location& where = std::source_location::current()) {
+  if (!holds) throw std::logic_error(fmt::format("{}:{} does not hold", where.file_name(), where.line()));
+}
+
+bool lies_in(std::string_view whole, std::string_view part) {
+  return part.empty() || (part.data() >= whole.data() && part.data() + part.size() <= whole.data() + whole.size());
+}
+
+jinja::Context context_of(variant::Names names) {
+  return {.lookup = [names = std::move(names)](std::string_view name) -> std::optional<jinja::Value> {
+    const auto found = names.find(name);
+    return found == names.end() ? std::nullopt : std::optional(found->second);
+  }};
+}
+
+/// The length picks the dialect, and whatever the template includes is the template itself.
+void render_template(std::string_view text) {
+  jinja::Context context = context_of({{"version", "3.10"}, {"number", 7}, {"items", Strings{"a", "é"}}});
+  context.minijinja = text.size() % 4 == 1;
+  context.lenient = text.size() % 4 == 2;
+  context.load = [&](const std::string& name) { return jinja::SourceText{.text = std::string(text), .file = name}; };
+  const jinja::Rendered rendered = jinja::Template(text, {.file = origin, .line = 1}).render(context);
+  expect(std::ssize(rendered.origins) == std::ranges::count(rendered.text, '\n') + 1);
+}
+
+void select_and_parse(std::string_view text) {
+  jinja::Context context = context_of(variant::selector_names("linux-64", "linux-64", {{"CU_VERSION", "cu126"}}));
+  context.known_names = [] { return Strings{"linux", "win"}; };
+  Reporter silent;
+  const auto locate = [](int line) { return Location{.file = origin, .line = line}; };
+  const variant::Selection selection = variant::select_lines(text, locate, context, silent);
+  expect(lines(selection.text).size() == lines(text).size());
+  yaml::dump(yaml::parse(selection.text, origin, {.last_duplicate_wins = true}));
+}
+
+void open_device_code(std::string_view bytes) {
+  for (const binary::Container& container : binary::read_device_code(bytes, origin)) {
+    expect(lies_in(bytes, container.bytes));
+    binary::sample_kernel(container, origin);
+    for (const binary::DeviceImage& image : container.images) {
+      expect(lies_in(bytes, image.payload));
+      binary::toolkit_of(image, origin);
+    }
+  }
+}
+
+void open_elf(std::string_view bytes) {
+  open_device_code(bytes);
+  for (const binary::Section& section : binary::read_elf(bytes, origin).sections) expect(lies_in(bytes, section.bytes));
+  for (const binary::Symbol& symbol : binary::dynamic_symbols(bytes, origin)) expect(lies_in(bytes, symbol.name));
+}
+
+void open_pe(std::string_view bytes) {
+  for (const binary::Section& section : binary::read_pe(bytes, origin).sections) expect(lies_in(bytes, section.bytes));
+  open_device_code(bytes);
+}
+
+/// What is written for cron must fire when the plan's own text does.
+void rewrite_cron(std::string_view text) {
+  const nightly::Cron cron = nightly::parse_cron(text);
+  const nightly::Cron rewritten = nightly::parse_cron(to_string(cron));
+  UnixTime time = 1'800'000'000;
+  for (int firing = 0; firing < 3; ++firing) {
+    const UnixTime next = next_after(cron, time);
+    expect(next > time && next == next_after(rewritten, time) && is_due(cron, next));
+    time = next;
+  }
+  expect(!systemd_calendars(cron).empty());
+}
+
+}  // namespace
+
+const std::map<std::string_view, Target>& targets() {
+  static const std::map<std::string_view, Target> all = {
+      {"jinja", render_template},   {"selectors", select_and_parse},  {"elf", open_elf},     {"pe", open_pe},
+      {"fatbin", open_device_code}, {"hip_bundle", open_device_code}, {"cron", rewrite_cron}};
+  return all;
+}
+
+}  // namespace pkgbuild::fuzz
