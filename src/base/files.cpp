@@ -5,26 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <cerrno>
-#include <chrono>
 
 #include "pkgbuild/base/interrupt.hpp"
 
 namespace pkgbuild {
-namespace {
-
-fs::path temporary_name(const fs::path& folder) {
-  static std::atomic<unsigned> counter;
-  const auto moment = std::chrono::system_clock::now().time_since_epoch().count();
-  return folder / fmt::format(".pkgbuild-{:x}-{:x}-{:x}.part", getpid(), moment, counter++);
-}
-
-fs::path folder_of(const fs::path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
-}
-
-}  // namespace
 
 File File::open(const fs::path& path, int flags, unsigned mode) {
   const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC, mode);
@@ -101,38 +86,6 @@ MappedFile::MappedFile(const fs::path& path) {
 
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
-}
-
-AtomicFile::AtomicFile(fs::path path, unsigned mode) : path_(std::move(path)) {
-  const fs::path folder = folder_of(path_);
-  fs::create_directories(folder);
-  // A file without a name vanishes even if we are killed. Not every filesystem has them, and naming one takes /proc.
-  static const bool has_proc = fs::exists("/proc/self/fd");
-  int descriptor = has_proc ? ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode) : -1;
-  if (descriptor < 0) {
-    temporary_ = temporary_name(folder);
-    descriptor = ::open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
-  }
-  if (descriptor < 0) throw_errno("create", path_);
-  file_ = File(descriptor, path_);
-}
-
-AtomicFile::~AtomicFile() {
-  if (!temporary_.empty()) unlink(temporary_.c_str());
-}
-
-void AtomicFile::commit(bool durable) {
-  if (durable && fsync(file_.descriptor()) != 0) throw_errno("write", path_);
-  if (temporary_.empty()) {
-    temporary_ = temporary_name(folder_of(path_));
-    const std::string self = fmt::format("/proc/self/fd/{}", file_.descriptor());
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-      throw_errno("create", path_);
-    }
-  }
-  file_.close();
-  if (rename(temporary_.c_str(), path_.c_str()) != 0) throw_errno("create", path_);
-  temporary_.clear();
 }
 
 std::string read_file(const fs::path& path) {

@@ -11,12 +11,11 @@
 #include <array>
 #include <cstdlib>
 
+#include "confine.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 
 namespace pkgbuild {
 namespace {
-
-constexpr std::string_view temporary_stem = "pkgbuild-tmp-";
 
 /// The open, locked folder, if it is ours, still there, and nobody else holds it.
 std::optional<File> claim(const fs::path& folder) {
@@ -137,11 +136,13 @@ void remove_tree(const fs::path& path) {
 }
 
 void copy_entry(const fs::path& from, const fs::path& to) {
+  require_confined(to.parent_path());
   if (to.has_parent_path()) fs::create_directories(to.parent_path());
   copy_into_place(from, to, false);
 }
 
 void copy_tree(const fs::path& from, const fs::path& to, const CopyOptions& options) {
+  require_confined(to);
   fs::create_directories(to);
   copy_folder(from, to, {}, options);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "confine.hpp"
 #include "mamba.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/digest.hpp"
@@ -34,6 +35,7 @@ void verify(const spec::Record& record, const fs::path& file) {
 /// libmamba takes a folder for a valid package by its repodata_record.json.
 void unpack(const spec::Record& record, const fs::path& file, const fs::path& folder) {
   archive::extract(file, folder);
+  check_listed_paths(record, folder);
   Json description = Json::load(folder / "info/index.json");
   const Json listed = to_json(record);
   for (const auto& [key, value] : listed.object()) description.set(key, value);
@@ -181,6 +183,7 @@ Records Repository::solve(const SolveRequest& request) {
 }
 
 std::vector<fs::path> Repository::fetch(std::span<const spec::Record> records) {
+  std::ranges::for_each(records, check_names);
   std::vector<fs::path> folders(records.size());
   const auto look = [&] {
     Records missing;
@@ -235,14 +238,17 @@ void Repository::install(const Records& records, const fs::path& prefix, const f
   // A local file may be replaced under its name at any time, so it is unpacked for this one use.
   const TemporaryFolder unpacked(state_->cache / "tmp");
   Records remote;
+  std::vector<fs::path> folders;
   for (const spec::Record& record : records) {
     if (const auto file = local_file(record)) {
-      unpack(record, *file, unpacked / Mamba::unpacked_name(record));
+      check_names(record);
+      unpack(record, *file, folders.emplace_back(unpacked / Mamba::unpacked_name(record)));
     } else {
       remote.push_back(record);
     }
   }
-  fetch(remote);
+  std::ranges::copy(fetch(remote), std::back_inserter(folders));
+  check_links(folders, prefix);
   state_->reporter.progress("installing " + count_of(records.size(), "package"), 0, 0);
   state_->mamba().link(records, prefix, seen_as, unpacked.path(), copy);
 }

@@ -20,6 +20,14 @@ void check_names(const std::vector<payload::Entry>& entries) {
   }
 }
 
+void refuse_links_in_info(const std::vector<payload::Entry>& entries) {
+  for (const payload::Entry& entry : entries) {
+    if (!entry.is_symlink || !(entry.path + "/").starts_with("info/")) continue;
+    throw Failure(fmt::format("cannot pack the link {}: a package's info folder holds its metadata", entry.path),
+                  "remove the link in the build script");
+  }
+}
+
 void report_if_empty(const InfoRequest& request, Reporter& reporter) {
   const recipe::Output& output = request.output;
   if (!request.payload.entries.empty() || !(output.step.script || output.rules.files)) return;
@@ -68,6 +76,7 @@ void write_metadata(const InfoRequest& request, const fs::path& info) {
 void write_info(const InfoRequest& request, Reporter& reporter) {
   const fs::path info = request.payload.root / "info";
   report_if_empty(request, reporter);
+  refuse_links_in_info(request.payload.entries);
   copy_documents(request, info);
   if (request.output.include_recipe) copy_recipe(request, info);
   const Strings test_files =
