@@ -22,14 +22,14 @@ Store::Store(fs::path root, std::string_view kind) : root_(std::move(root)), fol
 std::optional<Entry> Store::find(const Key& key) const {
   const fs::path entry = folder_ / key.digest();
   if (!fs::exists(entry)) return std::nullopt;
-  FileLock in_use(entry.string() + ".lock", FileLock::Mode::shared);
+  FileLock in_use = lock_entry(entry, FileLock::Mode::shared);
   if (!touch(entry)) return std::nullopt;
   return Entry{.folder = entry / "data", .in_use = std::move(in_use)};
 }
 
 Entry Store::obtain(const Key& key, const std::function<void(const fs::path&)>& make) const {
   const fs::path entry = folder_ / key.digest();
-  FileLock in_use(entry.string() + ".lock", FileLock::Mode::shared);
+  FileLock in_use = lock_entry(entry, FileLock::Mode::shared);
   if (!touch(entry)) {
     const fs::path making_file = entry.string() + ".making";
     const FileLock making(making_file);
@@ -63,6 +63,10 @@ void Store::discard(const Key& key) const {
   const TemporaryFolder scratch(scratch_folder(root_));
   std::error_code already_gone;
   fs::rename(folder_ / key.digest(), scratch / "entry", already_gone);
+}
+
+FileLock lock_entry(const fs::path& entry, FileLock::Mode mode) {
+  return FileLock(entry.string() + ".lock", mode);
 }
 
 fs::path scratch_folder(const fs::path& root) {

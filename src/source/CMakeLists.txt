@@ -1,1 +1,1 @@
-pkgbuild_module(source USES base archive net)
+pkgbuild_module(source USES base archive cache net)

@@ -1,10 +1,10 @@
 #include "git_checkout.hpp"
 
-#include "cache_entry.hpp"
 #include "git_command.hpp"
 #include "git_mirror.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/cache/store.hpp"
 
 namespace pkgbuild::source {
 namespace {
@@ -94,7 +94,7 @@ void check_out(const GitTree& tree, std::optional<bool> lfs, const fs::path& fol
                Reporter& reporter) {
   const auto repository = folder / ".git";
   {
-    const auto lock = lock_entry(tree.commit.repository, FileLock::Mode::shared);
+    const auto lock = cache::lock_entry(tree.commit.repository, FileLock::Mode::shared);
     copy_tree(tree.commit.repository, repository,
               {.skip = [](const fs::path& path) { return path.extension() == ".lock"; }});
   }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "cache_entry.hpp"
 #include "git_command.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/cache/store.hpp"
+#include "url.hpp"
 
 namespace pkgbuild::source {
 namespace {
@@ -39,7 +40,7 @@ class Mirror {
         options_(options),
         reporter_(reporter),
         folder_(fs::absolute(options.cache) / "git" / digest(fmt::format("{} {}", depth, redact(url_))).substr(0, 32)),
-        lock_(lock_entry(folder_)) {
+        lock_(cache::lock_entry(folder_)) {
     if (const auto path = local_path(url_); path && !fs::exists(*path)) {
       throw InputError(fmt::format("there is no git repository at {}", path->string()));
     }

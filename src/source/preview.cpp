@@ -1,4 +1,5 @@
 #include "pkgbuild/source/preview.hpp"
+#include "pkgbuild/cache/store.hpp"
 
 namespace pkgbuild::source {
 namespace {
@@ -44,7 +45,7 @@ fs::path Preview::folder() {
     if (path != nullptr && fs::is_directory(path->path)) return path->path;
   }
   if (!laid_out_) {
-    TemporaryFolder scratch(options_.cache / "previews");
+    TemporaryFolder scratch(cache::scratch_folder(options_.cache));
     lay_out(sources_, scratch / "work", options_, reporter_);
     laid_out_.emplace(std::move(scratch));
   }

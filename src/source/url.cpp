@@ -2,11 +2,11 @@
 
 #include <array>
 
-#include "cache_entry.hpp"
 #include "git_command.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/cache/store.hpp"
 
 namespace pkgbuild::source {
 namespace {
@@ -90,7 +90,7 @@ class Downloads {
 
   [[nodiscard]] Download download_checked(const std::string& url, Recheck recheck) const {
     const auto entry = entry_for(checksums_);
-    const auto lock = lock_entry(entry);
+    const auto lock = cache::lock_entry(entry);
     if (auto from_another_process = cached(recheck)) return *from_another_process;
     if (options_.offline) throw_not_cached(url);
     fs::create_directories(entry);
@@ -110,7 +110,7 @@ class Downloads {
   /// Only the server knows whether such a file has changed, so the last copy serves offline commands alone.
   [[nodiscard]] Download download_unchecked(const std::string& url) const {
     const auto entry = folder_ / ("url-" + digest(redact(url)));
-    const auto lock = lock_entry(entry);
+    const auto lock = cache::lock_entry(entry);
     const auto last_digest = entry / "sha256";
     if (options_.offline && fs::exists(last_digest)) {
       const Digests checksums = {{Algorithm::sha256, read_file(last_digest)}};
@@ -125,6 +125,7 @@ class Downloads {
     reporter_.warning(
         {}, fmt::format("{} has no checksum, so every build downloads it; add 'sha256: {}'", redact(url), sha256));
     const Digests checksums = {{Algorithm::sha256, sha256}};
+    const auto placing = cache::lock_entry(entry_for(checksums));
     fs::create_directories(entry_for(checksums));
     fs::rename(partial, entry_for(checksums) / name_);
     write_file(last_digest, sha256);
@@ -145,6 +146,10 @@ fs::path hoisted(const fs::path& folder) {
 }
 
 }  // namespace
+
+void throw_not_cached(std::string_view url) {
+  throw Failure(fmt::format("{} is not in the cache, and this command does not use the network", redact(url)));
+}
 
 std::string_view name_of(Algorithm algorithm) {
   constexpr std::array names = {"md5", "sha1", "sha224", "sha256", "sha384", "sha512"};

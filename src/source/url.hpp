@@ -19,6 +19,9 @@ Download fetch_url(const UrlSource& source, Recheck recheck, const FetchOptions&
 /// Unpacks or copies `file` into the empty `folder`, and returns the folder that holds the sources.
 fs::path unpack_download(const UrlSource& source, const fs::path& file, const fs::path& folder);
 
+/// For a source that is needed while `FetchOptions::offline` is set.
+[[noreturn]] void throw_not_cached(std::string_view url);
+
 std::string_view name_of(Algorithm algorithm);
 
 }  // namespace pkgbuild::source

@@ -105,7 +105,7 @@ TEST_CASE_METHOD(Repository, "the variables are conda-build's") {
   CHECK(git_variables(origin) == preview.git_variables());
   CHECK(git_variables(origin / "docs").empty());
   CHECK(preview.read("docs/b") == "1");
-  CHECK_FALSE(fs::exists(options.cache / "previews"));
+  CHECK_FALSE(fs::exists(options.cache / "tmp"));
   CHECK_FALSE(preview.read("missing"));
 }
 

@@ -30,6 +30,10 @@ class Store {
   fs::path folder_;
 };
 
+/// For kinds whose entries change in place, such as git mirrors: exclusive to change one, shared to read it. Only an
+/// entry that has been locked once is ever trimmed.
+FileLock lock_entry(const fs::path& entry, FileLock::Mode mode = FileLock::Mode::exclusive);
+
 /// Holds work in progress, on the filesystem of the entries.
 fs::path scratch_folder(const fs::path& root);
 
