@@ -151,6 +151,39 @@ class InterruptRelay {
   std::jthread thread_;
 };
 
+/// Keeps why requests failed. libmamba itself takes any failure to get a platform's index for an empty platform, and
+/// would then solve from the other channels.
+class FaultMonitor final : public mamba::download::Monitor {
+ public:
+  /// By the name of the request, which is its subdir's. None is "there is no such file", which S3 says with 403.
+  std::map<std::string, mamba::download::Error> faults;
+
+ private:
+  void observe_impl(mamba::download::MultiRequest& requests, mamba::download::Options& /*options*/) override {
+    for (mamba::download::Request& request : requests) {
+      request.on_failure = [this, name = request.name,
+                            theirs = request.on_failure](const mamba::download::Error& error) {
+        const int status = error.transfer ? error.transfer->http_status : 0;
+        if (status != 403 && status != 404 && !error.message.contains("file://")) faults[name] = error;
+        if (theirs) (*theirs)(error);
+      };
+    }
+  }
+  void on_done_impl() override {}
+  void on_unexpected_termination_impl() override {}
+};
+
+/// Trying again cures neither a certificate nor a refusal.
+[[noreturn]] void throw_transfer_fault(const std::string& message, const mamba::download::Error& error) {
+  const int status = error.transfer ? error.transfer->http_status : 0;
+  if (lower(error.message).contains("certificate")) {
+    throw Failure(message, "if the server has a private CA, name its file in SSL_CERT_FILE or .condarc's ssl_verify");
+  }
+  if (status >= 400 && status < 500 && status != 408 && status != 429)
+    throw Failure(message, "check the channel's name and credentials");
+  throw net::PassingFault(message, "check the network, and the proxy settings in .condarc");
+}
+
 /// A repository that is in the database for one solve.
 struct TemporaryRepo {
   ~TemporaryRepo() { database.remove_repo(repo); }
@@ -187,6 +220,11 @@ struct Mamba::State {
   void download_repodata() {
     mamba::MultiPackageCache caches({package_cache}, context.validation_params);
     caches.first_writable_cache(true);
+    // libmamba's unfinished downloads. The caller holds the lock, so a killed run left them.
+    std::error_code none;
+    for (const auto& entry : fs::directory_iterator(package_cache / "cache", none)) {
+      if (entry.path().filename().string().starts_with("mambaf")) fs::remove(entry.path());
+    }
     subdirs.clear();
     for (const auto& channel : channels) {
       mamba::SubdirParams params = context.subdir_params();
@@ -199,11 +237,12 @@ struct Mamba::State {
     if (std::ranges::all_of(subdirs, &mamba::SubdirIndexLoader::valid_cache_found)) return;
 
     std::string cause;
+    FaultMonitor monitor;
     try {
       const InterruptRelay relay;
       const auto done = mamba::SubdirIndexLoader::download_required_indexes(
           subdirs, context.subdir_download_params(), context.authentication_info(), context.mirrors,
-          context.download_options(), context.remote_fetch_params);
+          context.download_options(), context.remote_fetch_params, nullptr, &monitor);
       if (!done) cause = done.error().what();
     } catch (const std::exception& error) {
       cause = error.what();
@@ -211,11 +250,14 @@ struct Mamba::State {
     check_interrupt();
     // A channel may lack a platform, but never noarch.
     for (const auto& subdir : subdirs) {
-      if (subdir.valid_cache_found() || !subdir.is_noarch()) continue;
-      throw net::PassingFault(
-          fmt::format("cannot read {}{}{}", subdir.repodata_url().str(CondaURL::Credentials::Remove),
-                      cause.empty() ? "" : ": ", trim(cause)),
-          "check the channel's name, the network, and the proxy and TLS settings in .condarc");
+      if (subdir.valid_cache_found()) continue;
+      const std::string url = subdir.repodata_url().str(CondaURL::Credentials::Remove);
+      if (const auto fault = monitor.faults.find(subdir.name()); fault != monitor.faults.end()) {
+        throw_transfer_fault(fmt::format("cannot read {}: {}", url, trim(fault->second.message)), fault->second);
+      }
+      if (!subdir.is_noarch()) continue;
+      throw net::PassingFault(fmt::format("cannot read {}{}{}", url, cause.empty() ? "" : ": ", trim(cause)),
+                              "check the channel's name, the network, and the proxy and TLS settings in .condarc");
     }
     std::erase_if(subdirs, [](const auto& subdir) { return !subdir.valid_cache_found(); });
   }
@@ -350,7 +392,8 @@ void Mamba::download(const std::vector<Download>& downloads, const std::function
                                           context.authentication_info(), context.download_options());
   check_interrupt();
   for (const transfer::Result& result : results) {
-    if (!result) throw net::PassingFault(fmt::format("cannot download a package: {}", trim(result.error().message)));
+    if (!result)
+      throw_transfer_fault(fmt::format("cannot download a package: {}", trim(result.error().message)), result.error());
   }
 }
 
