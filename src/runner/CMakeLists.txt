@@ -1,1 +1,1 @@
-pkgbuild_module(runner USES base)
+pkgbuild_module(runner USES base net)

@@ -3,11 +3,13 @@
 
 #include <random>
 
+#include "engine.hpp"
 #include "local.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/base/json.hpp"
 #include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/net/retry.hpp"
 #include "pkgbuild/runner/kinds.hpp"
 
 namespace pkgbuild::runner {
@@ -17,6 +19,11 @@ constexpr std::string_view owner_label = "org.pkgbuild.owner";
 constexpr std::string_view variables_file = "/.pkgbuild-variables";
 /// The status with which the engine reports a fault of its own.
 constexpr int engine_fault = 125;
+
+/// Docker's client hands these to every container from its config.json, and Podman from its own environment. They may
+/// hold a password.
+const Strings proxy_variables =
+    words("HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY http_proxy https_proxy ftp_proxy all_proxy no_proxy");
 
 /// The start time of a process, which tells it from a later one with the same number. Empty if it is gone.
 std::string start_time(std::string_view pid) {
@@ -59,6 +66,7 @@ std::string mount_option(const Mount& mount) {
 Mount write_variables(const Invocation& invocation) {
   static const Regex valid_name("[A-Za-z_][A-Za-z0-9_]*");
   std::string text;
+  for (const std::string& name : proxy_variables) text += fmt::format("[ -n \"${0}\" ] || unset {0}\n", name);
   for (const auto& [name, value] : invocation.environment) {
     if (valid_name.full_match(name)) text += fmt::format("export {}={}\n", name, shell_quote(value));
   }
@@ -70,9 +78,11 @@ class DockerRunner final : public Runner {
  public:
   DockerRunner(Engine engine, Image image) : engine_(std::move(engine)), image_(std::move(image)) {
     remove_abandoned_containers();
-    const std::string answer = output_of({.arguments = {engine_.program, "run", "--rm", "--network=none",
-                                                        "--entrypoint=getconf", image_.id, "GNU_LIBC_VERSION"}},
-                                         fmt::format("ask the image {} for its glibc", image_.name));
+    const Container container{.runner = *this, .name = container_name()};
+    Strings arguments = start_of_run(container.name);
+    append(arguments, {"--network=none", "--entrypoint=getconf", image_.id, "GNU_LIBC_VERSION"});
+    const std::string answer =
+        output_of({.arguments = arguments}, fmt::format("ask the image {} for its glibc", image_.name));
     glibc_ = answer.contains(' ') ? words(answer).back() : "";
   }
 
@@ -90,13 +100,20 @@ class DockerRunner final : public Runner {
     const int status = pkgbuild::run(command_for(invocation, run_arguments(invocation, container.name))).status;
     if (status == 0) return {};
 
-    const ProcessResult state = ask({"container", "inspect", "--format={{json .State}}", container.name});
+    const ProcessResult state = ask(engine_, {"container", "inspect", "--format={{json .State}}", container.name});
     const Json facts = state.ok() ? Json::parse(state.output, "the container's state") : Json();
+    const std::string engine = engine_.program.filename();
+    // A container that could not be made is missing, and an engine that answers says so.
+    const bool is_silent = !state.ok() && !lower(state.error).contains("no such container");
+    if (is_silent || facts["Running"] == Json(true)) {
+      throw net::PassingFault(fmt::format("lost the connection to {} while a script ran", engine),
+                              "run the command again once the engine is back; that also removes the container");
+    }
     if (status == engine_fault && facts["ExitCode"] != Json(engine_fault)) {
-      throw Failure(fmt::format("{} could not run the container: {}", engine_.program.filename().string(),
-                                facts["Error"].string_or(trim(state.error))),
-                    invocation.gpus ? "handing over GPUs needs the NVIDIA container toolkit, or /dev/kfd for AMD"
-                                    : "the engine must be running on this machine, since it mounts our folders");
+      throw Failure(
+          fmt::format("{} could not run the container: {}", engine, facts["Error"].string_or(trim(state.error))),
+          invocation.gpus ? "handing over GPUs needs the NVIDIA container toolkit, or /dev/kfd for AMD"
+                          : "the engine must be running on this machine, since it mounts our folders");
     }
     return {.status = status, .out_of_memory = facts["OOMKilled"] == Json(true)};
   }
@@ -107,7 +124,7 @@ class DockerRunner final : public Runner {
     ~Container() {
       const IgnoreInterrupts cleaning_up;
       try {
-        std::ignore = runner.ask({"rm", "--force", "--volumes", name});
+        std::ignore = ask(runner.engine_, {"rm", "--force", "--volumes", name});
       } catch (const Error&) {
         return;  // The next run removes it.
       }
@@ -117,18 +134,13 @@ class DockerRunner final : public Runner {
     std::string name;
   };
 
-  [[nodiscard]] ProcessResult ask(Strings arguments) const {
-    arguments.insert(arguments.begin(), engine_.program);
-    return pkgbuild::run({.arguments = std::move(arguments), .time_limit = std::chrono::minutes(1)});
-  }
-
   /// Those of a pkgbuild that was killed before it could remove them.
   void remove_abandoned_containers() const {
     const std::string space = process_space();
     const std::string filter = fmt::format("--filter=label={}={}", owner_label, space);
     static const Regex owner(R"(pkgbuild-(\d+)-(\d+)-[0-9a-f]+)");
-    for (const auto& found : owner.find_all(ask({"ps", "--all", filter, "--format={{.Names}}"}).output)) {
-      if (start_time(found[1]) != found[2]) std::ignore = ask({"rm", "--force", "--volumes", found[0]});
+    for (const auto& found : owner.find_all(ask(engine_, {"ps", "--all", filter, "--format={{.Names}}"}).output)) {
+      if (start_time(found[1]) != found[2]) std::ignore = ask(engine_, {"rm", "--force", "--volumes", found[0]});
     }
   }
 
@@ -141,16 +153,16 @@ class DockerRunner final : public Runner {
     return {engine_.podman ? "--device=nvidia.com/gpu=all" : "--gpus=all"};
   }
 
+  [[nodiscard]] Strings start_of_run(const std::string& container) const {
+    return {engine_.program, "run", "--name=" + container, fmt::format("--label={}={}", owner_label, process_space()),
+            "--log-driver=none"};
+  }
+
   [[nodiscard]] Strings run_arguments(const Invocation& invocation, const std::string& container) const {
-    Strings arguments{engine_.program,
-                      "run",
-                      "--init",
-                      "--name=" + container,
-                      "--hostname=localhost",
-                      fmt::format("--label={}={}", owner_label, process_space()),
-                      "--security-opt=label=disable",
-                      "--log-driver=none",
-                      "--entrypoint=/bin/sh"};
+    Strings arguments = start_of_run(container);
+    append(arguments, {"--init", "--hostname=localhost", "--security-opt=label=disable", "--entrypoint=/bin/sh"});
+    for (const std::string& name : proxy_variables)
+      arguments.push_back(fmt::format("--env={}={}", name, value_or(image_.environment, name)));
     if (!invocation.folder.empty()) arguments.push_back("--workdir=" + invocation.folder.string());
     arguments.emplace_back(invocation.network ? "--network=host" : "--network=none");
     if (!invocation.on_output) arguments.emplace_back(isatty(STDIN_FILENO) != 0 ? "-it" : "-i");

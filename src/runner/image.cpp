@@ -2,32 +2,11 @@
 
 #include <span>
 
-#include "pkgbuild/base/installation.hpp"
+#include "engine.hpp"
 #include "pkgbuild/base/json.hpp"
 
 namespace pkgbuild::runner {
 namespace {
-
-ProcessResult ask(const Engine& engine, const Strings& arguments) {
-  Strings command = {engine.program};
-  append(command, arguments);
-  return run({.arguments = command});
-}
-
-/// The line in which an engine says why it failed.
-std::string reason(const ProcessResult& result) {
-  const Strings all = lines(trim(result.error));
-  return all.empty() ? fmt::format("exit status {}", result.status) : all.back();
-}
-
-/// podman stands in for a docker that is not installed, but not for one that is down: it has other images and logins.
-std::optional<fs::path> engine_program(const Environment& environment) {
-  const std::string chosen = value_or(environment, "PKGBUILD_DOCKER");
-  if (chosen.contains('/')) return fs::path(chosen);
-  const std::string path = value_or(environment, "PATH");
-  if (!chosen.empty()) return find_program(chosen, path);
-  return find_program("docker", path).or_else([&] { return find_program("podman", path); });
-}
 
 /// "host:5000/team/cuda" for "host:5000/team/cuda:11.8".
 std::string_view repository(std::string_view name) {
@@ -68,26 +47,6 @@ bool is_built_here(std::string_view name) {
 
 }  // namespace
 
-Engine find_engine(const Environment& environment) {
-  const std::string hint =
-      "install or start one, or name its program in PKGBUILD_DOCKER; CUDA 12 and later build without one";
-  const auto program = engine_program(environment);
-  if (!program) throw Failure("neither docker nor podman is installed", hint);
-  Engine engine{.program = *program};
-  const ProcessResult result = ask(engine, {"info", "--format", "{{json .}}"});
-  const Json info = result.ok() ? Json::parse(result.output, program->string() + " info") : Json();
-  // Some releases of docker exit with 0 when the daemon does not answer.
-  const Strings errors = result.ok() ? info["ServerErrors"].strings() : Strings{reason(result)};
-  if (!errors.empty()) {
-    throw Failure(fmt::format("no container engine answers; {} says: {}", program->filename().string(), errors.front()),
-                  hint);
-  }
-  engine.podman = info.contains("host");
-  engine.rootless = info["host"]["security"]["rootless"] == Json(true) ||
-                    contains(info["SecurityOptions"].strings(), "name=rootless");
-  return engine;
-}
-
 Image obtain_image(const Engine& engine, const std::string& name, Pull pull, Reporter& reporter) {
   if (name.empty() || name.starts_with('-')) throw InputError(fmt::format("'{}' is not the name of an image", name));
   if (pull != Pull::always || is_built_here(name)) {
@@ -96,7 +55,7 @@ Image obtain_image(const Engine& engine, const std::string& name, Pull pull, Rep
     if (pull == Pull::never) refuse(name, "it is not on this machine, and --pull is never");
   }
   reporter.info("Pulling " + name);
-  const ProcessResult result = ask(engine, {"pull", name});
+  const ProcessResult result = ask(engine, {"pull", name}, std::nullopt);
   reporter.detail(result.output);
   if (!result.ok()) refuse(name, reason(result));
   if (auto image = inspect(engine, name)) return *image;

@@ -2,9 +2,11 @@
 
 import functools
 import http.server
+import json
 import os
 import signal
 import threading
+from pathlib import Path
 
 import images
 import pytest
@@ -65,6 +67,25 @@ def test_a_script_sees_fixed_paths_and_only_what_was_declared(pkgbuild, tmp_path
     assert b"hush" not in files["env"]
     assert b"DECLARED=it's $(a)\nb\n" in files["env"]
     assert sorted(os.listdir(tmp_path / "probe")) == ["build.sh", "meta.yaml"]
+
+
+def test_no_token_home_folder_or_proxy_password_can_be_found_from_a_script(pkgbuild, tmp_path, isolated):
+    proxy = "http://user:hush@127.0.0.1:9"
+    settings = {"proxies": {"default": {"httpProxy": proxy, "httpsProxy": proxy, "allProxy": proxy}}}
+    write_files(tmp_path, {"docker/config.json": json.dumps(settings)})
+    variables = {name: "hush" for name in ("ANACONDA_API_TOKEN", "AWS_SECRET_ACCESS_KEY", "TWINE_PASSWORD")}
+    script = f"""
+        cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline /pkgbuild/scripts/* > $PREFIX/seen || true
+        env > $PREFIX/env
+        ls -A $HOME /home {Path.home()}/.cache > $PREFIX/homes 2>/dev/null || true
+    """
+    (package,) = pkgbuild.build(
+        *isolated, probe(tmp_path, script), env=variables | {"DOCKER_CONFIG": tmp_path / "docker"}
+    )
+    files = members(package)
+    assert b"PKG_NAME=probe" in files["seen"] and b"hush" not in files["seen"]
+    assert b"_proxy" not in files["env"].lower()
+    assert [line for line in files["homes"].split() if not line.endswith(b":")] == []
 
 
 def test_the_network_is_cut_unless_asked_for(pkgbuild, tmp_path, isolated, server):
