@@ -9,6 +9,19 @@ namespace pkgbuild::nightly {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+/// Variables such as SQUEUE_PARTITION and SCANCEL_STATE are filters, which would hide jobs of ours.
+Command unfiltered(Strings arguments) {
+  Environment variables = own_environment();
+  std::erase_if(variables, [prefix = upper(arguments.front()) + "_"](const auto& entry) {
+    return entry.first.starts_with(prefix);
+  });
+  return {.arguments = std::move(arguments), .environment = std::move(variables)};
+}
+
+}  // namespace
+
 Strings sbatch_arguments(const SlurmJob& job) {
   constexpr std::uint64_t mebibyte = std::uint64_t{1} << 20U;
   Strings arguments = {"sbatch",
@@ -45,7 +58,7 @@ std::string submit(const SlurmJob& job) {
 
 Strings still_queued(const Strings& ids) {
   // Asking for the ids themselves fails once Slurm has forgotten one.
-  const Command squeue{.arguments = {"squeue", "--me", "--all", "--noheader", "--format=%A"}};
+  const Command squeue = unfiltered({"squeue", "--me", "--all", "--noheader", "--format=%A"});
   Strings queued = words(output_of(squeue, "read Slurm's queue"));
   std::erase_if(queued, [&](const std::string& id) { return !contains(ids, id); });
   return queued;
@@ -56,7 +69,7 @@ void cancel(const Strings& ids) {
   // The last first: it would start as soon as those before it are gone.
   Strings arguments = {"scancel"};
   arguments.insert(arguments.end(), ids.rbegin(), ids.rend());
-  output_of({.arguments = arguments}, "cancel the run's Slurm jobs");
+  output_of(unfiltered(arguments), "cancel the run's Slurm jobs");
 }
 
 void wait_for(const Strings& ids, Reporter& reporter) {

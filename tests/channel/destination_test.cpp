@@ -34,6 +34,8 @@ TEST_CASE_METHOD(Home, "each form of DEST gives its channel's address") {
           "https://example.org/q/get/ours");
   }
   CHECK(open("pypi+https://me:secret@example.org/legacy")->name() == "pypi+https://example.org/legacy/");
+  access.environment["AWS_REGION"] = "cn-north-1";
+  CHECK(open("s3://bucket")->channel_url("main") == "https://bucket.s3.cn-north-1.amazonaws.com.cn");
   CHECK(open("out")->name() == (folder / "base/out").string());
   CHECK(open("file:///srv/a%20b")->channel_url("main") == "file:///srv/a%20b");
 }

@@ -6,6 +6,7 @@ import urllib.parse
 
 import pytest
 from anaconda_stand_in import TOKEN
+from channel_servers import S3_KEYS
 from harness import PEERS, run, write_files
 from loopback import NOWHERE, Server, fetch
 from made_packages import conda_package, wheel
@@ -30,6 +31,19 @@ def tls_server(tmp_path, publisher):
 def test_an_unknown_certificate_gets_no_token(publisher, tls_server):
     assert "ssl_verify" in publisher("list", "--user", "me", status=1).stderr
     assert tls_server[0].requests == []
+
+
+def test_a_channels_unknown_certificate_is_named(publisher, tls_server, tmp_path):
+    write_files(tmp_path, {"meta.yaml": "package: {name: demo, version: 1}\nrequirements: {host: [base]}"})
+    done = publisher("--override-channels", "-c", tls_server[0].url, ".", env={"CONDA_SSL_VERIFY": "true"}, status=1)
+    assert "private CA" in done.stderr
+
+
+def test_a_bucket_in_another_region_is_named(publisher):
+    reply = 400, b"<Error><Code>AuthorizationHeaderMalformed</Code></Error>", {"x-amz-bucket-region": "eu-west-1"}
+    with Server(lambda request: reply) as server:
+        done = publisher("list", "--to", "s3://bucket", env=S3_KEYS | {"AWS_ENDPOINT_URL": server.url}, status=1)
+    assert "set AWS_REGION to eu-west-1" in done.stderr
 
 
 @pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "CONDA_SSL_VERIFY"])

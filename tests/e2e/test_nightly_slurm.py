@@ -61,6 +61,8 @@ def test_a_cancelled_job_fails_its_cell_and_the_rest_is_published(pkgbuild, mach
     (project.control / "hold-lib-red").touch()
     head(PROGRAM, "nightly", project.plan, "--executor", "slurm", "--detach")
     wait_until(lambda: "lib-red" in project.started())
+    # The user's own filter for squeue does not hide the run's jobs.
+    assert "already running" in head("env", "SQUEUE_PARTITION=gpu", PROGRAM, "nightly", project.plan, status=1).stderr
     head("scancel", "--name=lib-colourred")
     wait_until((project.output / "latest").exists)
     report = json.loads((project.output / "latest/report.json").read_text())

@@ -128,6 +128,8 @@ def test_pypi_gets_the_form_that_twine_sends(publisher, tmp_path):
     [
         ({"version": "1.0+cu118"}, "--no-local-version"),
         ({"tag": "cp312-cp312-linux_x86_64"}, "manylinux"),
+        ({"tag": "cp312-cp312-manylinux_2_28_x86_64.linux_x86_64"}, "manylinux"),
+        ({"name": "My.Demo"}, "rename it to my_demo-1.0"),
         ({"fields": "Requires-Dist: other @ https://example.org/other.whl\n"}, "not on a URL"),
     ],
 )
@@ -136,6 +138,13 @@ def test_what_pypi_would_refuse_is_refused_before_the_transfer(publisher, tmp_pa
         refused = publisher("upload", "--to", f"pypi+{server.url}/legacy/", wheel(tmp_path, **options), status=1)
     assert way_out in refused.stderr
     assert server.requests == []
+
+
+def test_a_wheel_that_reached_pypi_damaged_is_sent_again(publisher, tmp_path):
+    replies = [(200, b""), (400, b"The digest supplied does not match a digest calculated from the uploaded file.")]
+    with Server(lambda request: replies.pop() if request.method == "POST" else (404, b"")) as server:
+        publisher("upload", "--to", f"pypi+{server.url}/legacy/", wheel(tmp_path))
+    assert replies == []
 
 
 def test_force_on_an_index_that_cannot_overwrite_keeps_the_old_wheel(to_pypi, tmp_path):

@@ -63,7 +63,14 @@ void check_warehouse_rules(const Package& package) {
     throw Failure(fmt::format("PyPI does not accept the local version in {}", record.version),
                   "build with --no-local-version, or publish to a folder, S3 or an index of your own");
   }
-  if (spec::parse_wheel_name(record.file_name).platform.starts_with("linux_")) {
+  const spec::WheelName wheel = spec::parse_wheel_name(record.file_name);
+  if (!record.file_name.starts_with(wheel.name + "-")) {
+    throw Failure("PyPI accepts a wheel only under its project's normalised name", "rename it to " + wheel.file_name());
+  }
+  const auto is_plain_linux = [](const std::string& tag) {
+    return tag.starts_with("linux_") && !tag.starts_with("linux_armv");
+  };
+  if (std::ranges::any_of(split(wheel.platform, '.'), is_plain_linux)) {
     throw Failure("PyPI does not accept a plain linux platform tag", "build a manylinux wheel");
   }
   for (const std::string& requirement : record.depends) {
@@ -209,6 +216,9 @@ class Pypi : public Destination {
                                                  .progress = progress});
     const bool taken =
         response.status == 409 || (response.status == 400 && lower(net::describe(response)).contains("already exist"));
+    // It was damaged on the way.
+    if (response.status == 400 && response.body.contains("digest supplied does not match"))
+      throw net::PassingFault(net::describe(response));
     if (!response.ok() && !taken) throw_refusal(response, credentials_hint);
     const std::scoped_lock lock(mutex_);
     answers_[package.record.file_name] = taken ? with_checksums(package.record, {}) : package.record;

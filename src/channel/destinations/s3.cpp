@@ -9,6 +9,7 @@
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "s3_bucket.hpp"
+#include "s3_xml.hpp"
 
 namespace pkgbuild::channel {
 namespace {
@@ -66,7 +67,9 @@ bool is_missing(const net::Response& response) {
 void expect_ok(const net::Response& response) {
   const std::string code = response.ok() ? "" : xml_text(response.body, "Code");
   if (code == "RequestTimeout" || code == "BadDigest") throw net::PassingFault(net::describe(response));
-  if (response.status == 301) {
+  // A request that is signed for another region than the bucket's gets either.
+  if (response.status == 301 ||
+      (code == "AuthorizationHeaderMalformed" && response.headers.contains("x-amz-bucket-region"))) {
     throw Failure(net::describe(response),
                   fmt::format("set AWS_REGION to {}", value_or(response.headers, "x-amz-bucket-region", "its region")));
   }

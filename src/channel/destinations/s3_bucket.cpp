@@ -51,45 +51,16 @@ S3Bucket find_bucket(const std::string& name, const Opening& opening) {
   if (const std::string file = setting("ca_bundle", {"AWS_CA_BUNDLE"}); !file.empty()) bucket.network.ca_file = file;
 
   const std::string endpoint = setting("endpoint_url", {"AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"});
+  const std::string domain = region.starts_with("cn-") ? "amazonaws.com.cn" : "amazonaws.com";
   if (!endpoint.empty()) {
     bucket.url = base_url(endpoint) + "/" + name;
   } else if (name.contains('.')) {
     // AWS's certificate covers only one level of host name.
-    bucket.url = fmt::format("https://s3.{}.amazonaws.com/{}", region, name);
+    bucket.url = fmt::format("https://s3.{}.{}/{}", region, domain, name);
   } else {
-    bucket.url = fmt::format("https://{}.s3.{}.amazonaws.com", name, region);
+    bucket.url = fmt::format("https://{}.s3.{}.{}", name, region, domain);
   }
   return bucket;
-}
-
-std::vector<std::string_view> xml_elements(std::string_view xml, std::string_view tag) {
-  const std::string open = fmt::format("<{}>", tag);
-  const std::string close = fmt::format("</{}>", tag);
-  std::vector<std::string_view> elements;
-  for (std::size_t start = xml.find(open); start != std::string_view::npos; start = xml.find(open)) {
-    xml.remove_prefix(start + open.size());
-    const std::size_t end = xml.find(close);
-    if (end == std::string_view::npos) break;
-    elements.push_back(xml.substr(0, end));
-    xml.remove_prefix(end);
-  }
-  return elements;
-}
-
-std::string xml_text(std::string_view xml, std::string_view tag) {
-  const auto elements = xml_elements(xml, tag);
-  std::string text(elements.empty() ? "" : elements.front());
-  if (!text.contains('&')) return text;
-  for (const auto& [entity, character] : {std::pair{"&quot;", "\""},
-                                          {"&#34;", "\""},
-                                          {"&apos;", "'"},
-                                          {"&#39;", "'"},
-                                          {"&lt;", "<"},
-                                          {"&gt;", ">"},
-                                          {"&amp;", "&"}}) {
-    text = replace_all(text, entity, character);
-  }
-  return text;
 }
 
 }  // namespace pkgbuild::channel
