@@ -22,6 +22,11 @@ int rename(const char* from, const char* to) {
   return strikes() ? -1 : real(from, to);
 }
 
+int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) {
+  int (*real)(int, const char*, int, const char*, int) = dlsym(RTLD_NEXT, "linkat");
+  return strikes() ? -1 : real(from_folder, from, to_folder, to, flags);
+}
+
 int remove(const char* path) {
   int (*real)(const char*) = dlsym(RTLD_NEXT, "remove");
   return strikes() ? -1 : real(path);

@@ -1,10 +1,9 @@
 """A fault at each step of each protocol: every file stays the old one or the new one, and no index lies."""
 
 import os
-import platform
 
 import pytest
-from harness import DEV_DIR, ROOT, run
+from aftermath import leftovers, preloadable
 from loopback import Faults
 from made_packages import conda_package, wheel
 
@@ -133,10 +132,7 @@ def test_every_fault_at_each_step_of_an_upload_in_parts(to, tmp_path):
 
 @pytest.fixture(scope="session")
 def file_faults(tmp_path_factory):
-    library = tmp_path_factory.mktemp("faults") / "file_faults.so"
-    compiler = DEV_DIR / f"toolchain/bin/{platform.machine()}-conda-linux-gnu-gcc"
-    run(compiler, "-shared", "-fPIC", "-o", library, ROOT / "tests/e2e/file_faults.c", "-ldl")
-    return library
+    return preloadable(tmp_path_factory.mktemp("faults"), "file_faults")
 
 
 @pytest.mark.parametrize("kind", ["kill", "full"])
@@ -154,5 +150,6 @@ def test_a_kill_or_a_full_disk_at_each_change_to_a_folder(to_folder, file_faults
         # A lock that was left would make this wait.
         to_folder(*scenario.command, timeout=120)
         scenario.check_done(to_folder)
+        assert leftovers(to_folder.path) == []
     assert step > 3
     scenario.check_done(to_folder)

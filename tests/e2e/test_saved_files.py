@@ -1,0 +1,101 @@
+"""Each kind of file that users write gives the clean file's result however it was saved, or says what is wrong."""
+
+import re
+
+import pytest
+from harness import write_files
+
+FILES = {
+    "meta/meta.yaml": """
+        {% set version = "1.10" %}
+        package:
+          name: demo
+          version: {{ version }}
+        requirements:
+          run:
+            - python {{ python }}  # [linux]
+            - m2w64  # [win]
+        about:
+          summary: déjà vu
+    """,
+    "meta/conda_build_config.yaml": """
+        python:
+          - "3.10"
+          - "3.9"  # [win]
+    """,
+    "v1/recipe.yaml": """
+        context:
+          version: "1.10"
+        package:
+          name: other
+          version: ${{ version }}
+        requirements:
+          run:
+            - if: linux
+              then: python ${{ python }}
+    """,
+    "v1/variants.yaml": """
+        python:
+          - "3.10"
+    """,
+    "configs/cuda/12.10.yaml": """
+        format: 1
+        toolkit: conda
+        host_compiler: "13"
+        glibc: "2.20"
+        supported_architectures:
+          - sm_80
+        default_architectures: "8.0"
+        minimum_driver: "525.60"
+        bundled_driver: "580.10"
+    """,
+    "plan.yaml": """
+        # déjà vu
+        recipes:
+          - meta
+        matrix:
+          python:
+            - "3.10"
+    """,
+}
+
+FORMS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "Windows-1252": lambda text: text.encode("cp1252"),
+    "trailing spaces": lambda text: text.replace("\n", " \t\n").encode(),
+    "tabs between words": lambda text: text.replace(": ", ":\t").replace("  #", "\t#").encode(),
+    "no final newline": lambda text: text.rstrip().encode(),
+    "unquoted versions": lambda text: re.sub(r'(: |- )"([\d.]+)"', r"\1\2", text).encode(),
+}
+
+
+def commands_for(name):
+    if name == "plan.yaml":
+        return ["nightly", "--dry-run", name]
+    return ["toolchains"] if name.startswith("config") else ["render", name.split("/")[0]]
+
+
+@pytest.fixture
+def project(pkgbuild, tmp_path):
+    pkgbuild.folder = write_files(tmp_path / "mon prøjet", FILES)
+    pkgbuild.env["PKGBUILD_CONFIG_DIR"] = str(pkgbuild.folder)
+    return pkgbuild.folder
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_each_form_gives_the_same_result(pkgbuild, project, name):
+    text = (project / name).read_text()
+    clean = pkgbuild.json(*commands_for(name))
+    assert "3.10" in str(clean) or "2.20" in str(clean)
+    for form, save in FORMS.items():
+        (project / name).write_bytes(save(text))
+        assert pkgbuild.json(*commands_for(name)) == clean, form
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_indenting_with_tabs_is_named(pkgbuild, project, name):
+    (project / name).write_text((project / name).read_text().replace("\n  ", "\n\t"))
+    message = pkgbuild(*commands_for(name), status=2).stderr
+    assert re.search(rf"{name}:\d+", message) and "not tabs" in message, message
