@@ -32,6 +32,11 @@ gpus:
   gfx1200: [RX 9060 XT]
   gfx1201: [AI PRO R9700, RX 9070 XT]
 
+# The CUDA release whose driver was the first for each GPU. Older GPUs are older than any code that the audit dates.
+first_driver:
+  {sm_80: "11.0", sm_86: "11.1", sm_87: "11.4", sm_89: "11.8", sm_90: "11.8", sm_100: "12.8", sm_101: "12.8",
+   sm_103: "12.9", sm_110: "13.0", sm_120: "12.8", sm_121: "12.9"}
+
 # AMD's targets that serve several processors, with patterns of those processors.
 generic_targets:
   gfx9-generic: ["gfx90[02469c]"]

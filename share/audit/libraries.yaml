@@ -29,8 +29,10 @@ packages:
   "_openmp_mutex": [libgomp, libomp]
   "libgcc": &gcc [libatomic, libgcc_s, libgomp, libitm, libquadmath]
   "libgcc-ng": *gcc
-  "libstdcxx": *gcc
-  "libstdcxx-ng": *gcc
+  "libstdcxx": &gxx [libatomic, libgcc_s, libgomp, libitm, libquadmath, libstdc++]
+  "libstdcxx-ng": *gxx
+  "libzlib": [libz]
+  "_*-microarch-level": []
   "python": [libbz2, libcrypto, libffi, libgomp, liblzma, libmpdec, libncurses*, libpanel*, libpython*, libreadline,
     libsqlite3, libssl, libtcl*, libtinfo*, libtk*, libuuid, libzstd]
   "numpy": [libblas, libcblas, libgfortran, liblapack, libmkl*, libopenblas*, libquadmath]
@@ -61,3 +63,11 @@ packages:
   "nvidia-cusparse-cu*": *cusparse
   "nvidia-nccl*": [libnccl]
   "nvidia-nvjitlink*": [libnvJitLink]
+
+# Packages that bring these for certain, and others that vary from build to build.
+partly_known:
+  torch: &torch [libc10*, libshm, libtorch*]
+  libtorch: *torch
+  pytorch: *torch
+  pytorch-cpu: *torch
+  pytorch-gpu: *torch

@@ -68,6 +68,13 @@ bool BuildFolders::package_provides(const std::string& package, const std::strin
   return false;
 }
 
+std::string BuildFolders::owner_of(const std::string& library) {
+  for (const auto& [name, package] : packages()) {
+    if (package.libraries.contains(library)) return name;
+  }
+  return "";
+}
+
 std::optional<fs::path> BuildFolders::find_in_host(const std::string& library) {
   for (const fs::path& file : libraries_in(subject_.host_prefix)) {
     if (file.filename() == library && !is_stub(file)) return file;
@@ -77,6 +84,16 @@ std::optional<fs::path> BuildFolders::find_in_host(const std::string& library) {
 
 bool BuildFolders::is_in_work(const std::string& library) {
   return std::ranges::contains(libraries_in(subject_.work), fs::path(library), &fs::path::filename);
+}
+
+bool BuildFolders::is_in_sysroot(const std::string& library) {
+  std::error_code missing;
+  for (const fs::path& prefix : {subject_.build_prefix, subject_.host_prefix}) {
+    for (const fs::path& folder : fs::directory_iterator(prefix, missing)) {
+      if (std::ranges::contains(libraries_in(folder / "sysroot"), fs::path(library), &fs::path::filename)) return true;
+    }
+  }
+  return false;
 }
 
 const std::map<std::string, BuildFolders::Package>& BuildFolders::packages() {

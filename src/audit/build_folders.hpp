@@ -23,10 +23,14 @@ class BuildFolders {
   bool has_package(const std::string& package);
   /// Whether it, or a package that it depends on, installs a file of the library's name.
   bool package_provides(const std::string& package, const std::string& library);
+  /// The host environment's package that installs the library, or empty.
+  std::string owner_of(const std::string& library);
 
   /// A file of that name in the host environment, other than a link stub.
   std::optional<fs::path> find_in_host(const std::string& library);
   bool is_in_work(const std::string& library);
+  /// Whether the compiler's sysroot has it. That is how conda's CDT packages stand in for the user's system.
+  bool is_in_sysroot(const std::string& library);
 
  private:
   struct Package {

@@ -22,7 +22,7 @@ std::int64_t driver_branch(std::string_view version) {
 }  // namespace
 
 std::string library_stem(std::string_view file_name) {
-  static const Regex ending(R"((-[0-9a-f]{8})*\.(so(\.[\w.]*)?|a)$)");
+  static const Regex ending(R"(([-.][0-9a-f]{8})*\.(so(\.[\w.]*)?|a)$)");
   return ending.replace(file_name.substr(file_name.rfind('/') + 1), "");
 }
 
@@ -76,6 +76,10 @@ bool Catalog::generic_target_serves(std::string_view target, std::string_view pr
   return matches_any(gpus_["generic_targets"][target].texts(), processor);
 }
 
+variant::Release Catalog::first_driver(std::string_view gpu) const {
+  return variant::parse_release(gpus_["first_driver"][gpu].text_or("")).value_or(variant::Release{});
+}
+
 DriverFloor Catalog::driver_floor(const variant::Release& cuda) const {
   // A major release's first driver is the oldest that runs all its minor releases' cubins; the configs know it best.
   for (const variant::Toolchain& toolchain : toolchains_) {
@@ -105,10 +109,12 @@ bool Catalog::library_is_in(std::string_view group, std::string_view library) co
 }
 
 std::optional<bool> Catalog::package_provides(std::string_view package, std::string_view library) const {
+  const std::string stem = library_stem(library);
   const yaml::Node packages = libraries_["packages"];
   for (const yaml::Entry& entry : packages.entries()) {
-    if (wildcard_match(entry.key, package)) return matches_any(entry.value.texts(), library_stem(library));
+    if (wildcard_match(entry.key, package)) return matches_any(entry.value.texts(), stem);
   }
+  if (matches_any(libraries_["partly_known"][package].texts(), stem)) return true;
   return std::nullopt;
 }
 

@@ -6,7 +6,7 @@
 namespace pkgbuild::audit {
 
 /// A library's name without its version or the hash that a wheel's repair adds: "libcudart" for
-/// "libcudart-d0da41ae.so.11.0".
+/// "libcudart-d0da41ae.so.11.0" and "libcudart.d0da41ae.so.11.0".
 std::string library_stem(std::string_view file_name);
 
 bool matches_any(const Strings& patterns, std::string_view text);
@@ -23,13 +23,15 @@ class Catalog {
   /// Whether an AMD target such as gfx11-generic serves `processor`.
   [[nodiscard]] bool generic_target_serves(std::string_view target, std::string_view processor) const;
 
+  /// The CUDA release of the first driver that knew the GPU; 0.0 if that does not matter or is not known.
+  [[nodiscard]] variant::Release first_driver(std::string_view gpu) const;
   [[nodiscard]] DriverFloor driver_floor(const variant::Release& cuda) const;
   /// The CUDA release that a driver supports, from "13.0" or "580.65.06". Throws InputError.
   [[nodiscard]] variant::Release find_driver(std::string_view version) const;
 
   /// `group` is a key of libraries.yaml.
   [[nodiscard]] bool library_is_in(std::string_view group, std::string_view library) const;
-  /// Whether `package` brings `library`; nothing if the catalog does not know the package.
+  /// Whether `package` brings `library`; nothing if the catalog cannot tell.
   [[nodiscard]] std::optional<bool> package_provides(std::string_view package, std::string_view library) const;
   /// What the configs of `backend`, or all configs, leave to the user's system.
   [[nodiscard]] Strings system_libraries(std::optional<variant::Backend> backend) const;

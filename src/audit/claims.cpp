@@ -4,6 +4,8 @@
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "pkgbuild/spec/version.hpp"
+#include "pkgbuild/spec/wheel_name.hpp"
+#include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::audit {
 namespace {
@@ -27,10 +29,10 @@ std::optional<Label> requirement_label(const std::string& match_spec) {
   return Label{.backend = cuda ? Backend::cuda : Backend::rocm, .version = lower_bound(match_spec)};
 }
 
-/// Finds cuda126, cu126, cuda12.6, cu12, rocm52, rocm5.2 or "CUDA 12.6" in a name.
+/// Finds cuda126, cu126, cuda12.6, cu12, rocm52, rocm5.2, rocm-5-2 or "CUDA 12.6" in a name.
 std::optional<Label> tag_label(std::string_view text) {
   static const Regex cuda(R"((?i)(?<![a-z0-9])cu(?:da)? ?(1\d)(?:\.?(\d))?(?!\d))");
-  static const Regex rocm(R"((?i)(?<![a-z0-9])rocm ?([3-9])\.?(\d))");
+  static const Regex rocm(R"((?i)(?<![a-z0-9])rocm[ _-]?([3-9])[._-]?(\d))");
   if (const auto match = rocm.search(text))
     return Label{.backend = Backend::rocm, .version = (*match)[1] + "." + (*match)[2]};
   const auto match = cuda.search(text);
@@ -48,10 +50,24 @@ void add_stored_report(const fs::path& file, Claims& claims) {
   claims.provided_libraries = report["provided_libraries"].string_map();
 }
 
+/// From the rendered recipe that conda-build or rattler-build stored. One that cannot be read allows nothing.
+Strings allowed_by_recipe(const fs::path& folder) {
+  try {
+    if (const fs::path file = folder / "rendered_recipe.yaml"; fs::exists(file))
+      return yaml::load(file)["recipe"]["build"]["dynamic_linking"]["missing_dso_allowlist"].texts();
+    if (const fs::path file = folder / "meta.yaml"; fs::exists(file))
+      return yaml::load(file)["build"]["missing_dso_whitelist"].texts();
+  } catch (const InputError&) {
+    return {};
+  }
+  return {};
+}
+
 Claims read_conda_claims(const fs::path& root) {
   const Json index = Json::load(root / "info/index.json");
   Claims claims = conda_claims(index["depends"].strings());
   if (const auto label = tag_label(index["build"].string_or(""))) claims.label = label;
+  claims.system_libraries = allowed_by_recipe(root / "info/recipe");
   add_stored_report(root / "info/pkgbuild/audit.json", claims);
   return claims;
 }
@@ -79,10 +95,12 @@ std::string manylinux_glibc(const Strings& tags) {
   return oldest;
 }
 
-Claims read_wheel_claims(const fs::path& dist_info) {
+/// Installers go by the file's name, and some wheels get their manylinux tag by being renamed.
+Claims read_wheel_claims(const fs::path& dist_info, const std::string& file_name) {
+  const auto name = spec::try_parse_wheel_name(file_name);
   Claims claims{.kind = Claims::Kind::wheel,
                 .depends = header_values(dist_info / "METADATA", "requires-dist"),
-                .glibc = manylinux_glibc(header_values(dist_info / "WHEEL", "tag"))};
+                .glibc = manylinux_glibc(name ? name->tags() : header_values(dist_info / "WHEEL", "tag"))};
   const std::string version = join(header_values(dist_info / "METADATA", "version"), "");
   claims.label = version.ends_with("+cpu") ? Label{} : tag_label(version);
   if (!claims.label) claims.label = tag_label(join(header_values(dist_info / "METADATA", "name"), ""));
@@ -97,9 +115,7 @@ std::string to_string(const Label& label) {
 }
 
 std::string dependency_name(const Claims& claims, std::string_view dependency) {
-  if (claims.kind != Claims::Kind::wheel) return spec::name_of(dependency);
-  const std::string name = lower(dependency.substr(0, dependency.find_first_of(" <>=!~;[(@")));
-  return join(words(name, "-_."), "-");
+  return claims.kind == Claims::Kind::wheel ? spec::required_project(dependency) : spec::name_of(dependency);
 }
 
 Claims conda_claims(const Strings& depends) {
@@ -113,10 +129,10 @@ Claims conda_claims(const Strings& depends) {
   return claims;
 }
 
-Claims read_claims(const fs::path& root) {
+Claims read_claims(const fs::path& root, const std::string& file_name) {
   if (fs::exists(root / "info/index.json")) return read_conda_claims(root);
   for (const fs::path& folder : fs::directory_iterator(root)) {
-    if (folder.extension() == ".dist-info") return read_wheel_claims(folder);
+    if (folder.extension() == ".dist-info") return read_wheel_claims(folder, file_name);
   }
   return {};
 }

@@ -38,7 +38,7 @@ std::string dependency_name(const Claims& claims, std::string_view dependency);
 /// What follows from a conda package's run requirements alone.
 Claims conda_claims(const Strings& depends);
 /// From the metadata of an unpacked conda package or wheel, and the report that a build stored there. A folder
-/// without metadata claims nothing.
-Claims read_claims(const fs::path& root);
+/// without metadata claims nothing. `file_name` is that of the packed file, if there is one.
+Claims read_claims(const fs::path& root, const std::string& file_name = "");
 
 }  // namespace pkgbuild::audit

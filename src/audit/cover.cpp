@@ -69,6 +69,7 @@ class Predictor {
   [[nodiscard]] Backend backend() const { return backend_; }
 
   void add(const Binary& binary, bool count_other_vendor) {
+    const Need gpu{catalog_.first_driver(machine_.gpu), "the GPU itself"};
     const Need runtime = runtime_need(binary);
     Prediction::Refusal refusal{.file = binary.path};
     Strings unfit;
@@ -81,7 +82,7 @@ class Predictor {
         continue;
       }
       const Need need =
-          backend_ == Backend::cuda ? std::ranges::max(driver_need(*code), runtime, {}, &Need::driver) : Need{};
+          backend_ == Backend::cuda ? std::ranges::max({driver_need(*code), runtime, gpu}, {}, &Need::driver) : Need{};
       if (machine_.driver && *machine_.driver < need.driver) {
         refusal.reason = fmt::format("{} needs driver {} or later, and this one is for CUDA {}", need.cause,
                                      to_string(catalog_.driver_floor(need.driver)), to_string(*machine_.driver));

@@ -37,7 +37,7 @@ Report audit_file(const fs::path& file, const FileOptions& options) {
   std::optional<TemporaryFolder> unpacked;
   if (!fs::is_directory(file) && archive::package_format(file)) archive::extract(file, unpacked.emplace().path());
   const fs::path& root = unpacked ? unpacked->path() : file;
-  Claims claims = fs::is_directory(root) ? read_claims(root) : Claims{};
+  Claims claims = fs::is_directory(root) ? read_claims(root, file.filename()) : Claims{};
   if (options.toolchain) claims.label = {.backend = options.toolchain->backend, .version = options.toolchain->version};
   append(claims.waivers, options.waivers);
   const Inventory inventory = fs::is_directory(root) ? take_inventory(root, Depth::sample) : single_file(file);

@@ -147,8 +147,8 @@ Inventory take_inventory(const fs::path& root, Depth depth) {
 
 std::optional<Runtime> runtime_of(std::string_view library) {
   static const Regex cuda(
-      R"((?i)(?|libcudart(?:-[0-9a-f]{8})*\.so\.(\d\d?)(?:\.(\d))?[\d.]*|cudart64_(\d\d)(\d)?\.dll))");
-  static const Regex hip(R"((?i)(?|libamdhip64(?:-[0-9a-f]{8})*\.so\.(\d\d?)(?:\.[\d.]*)?|amdhip64_(\d\d?)\.dll))");
+      R"((?i)(?|libcudart(?:[-.][0-9a-f]{8})*\.so\.(\d\d?)(?:\.(\d))?[\d.]*|cudart64_(\d\d)(\d)?\.dll))");
+  static const Regex hip(R"((?i)(?|libamdhip64(?:[-.][0-9a-f]{8})*\.so\.(\d\d?)(?:\.[\d.]*)?|amdhip64_(\d\d?)\.dll))");
   if (const auto match = hip.full_match(library)) {
     return Runtime{.backend = variant::Backend::rocm, .release = {.major = std::stoi((*match)[1])}};
   }

@@ -27,10 +27,10 @@ std::string label_of(const Claims& claims) {
   return claims.label ? to_string(*claims.label) : "none";
 }
 
-Claims wheel_claims(const std::string& metadata, const std::string& tags = "") {
+Claims wheel_claims(const std::string& metadata, const std::string& tags = "", const std::string& file_name = "") {
   const TemporaryFolder root;
   testing::write_files(root.path(), {{"k-1.dist-info/METADATA", metadata}, {"k-1.dist-info/WHEEL", tags}});
-  return read_claims(root.path());
+  return read_claims(root.path(), file_name);
 }
 
 TEST_CASE("a requirement is a label only if it fixes the major release") {
@@ -45,15 +45,39 @@ TEST_CASE("a wheel's label is in its version or name, and its glibc in its oldes
   CHECK(label_of(wheel_claims("Name: k\nVersion: 1.0+cu126\n")) == "CUDA 12.6");
   CHECK(label_of(wheel_claims("Name: k\r\nVersion: 1.0+rocm5.2\r\n")) == "ROCm 5.2");
   CHECK(label_of(wheel_claims("Name: k-cu12\nVersion: 1.0\n")) == "CUDA 12");
+  CHECK(label_of(wheel_claims("Name: k-rocm-5-0\nVersion: 1.0\n")) == "ROCm 5.0");
   CHECK(label_of(wheel_claims("Name: pyicu12\nVersion: 1.0\n\nVersion: 1+cu118\n")) == "none");
   CHECK(wheel_claims("", "Tag: py3-none-manylinux_2_28_x86_64\nTag: py3-none-manylinux2014_x86_64\n").glibc == "2.17");
+}
+
+TEST_CASE("a wheel that was renamed promises the glibc of its name") {
+  CHECK(wheel_claims("", "Tag: py3-none-linux_x86_64\n", "k-1-py3-none-manylinux1_x86_64.whl").glibc == "2.5");
+}
+
+TEST_CASE("another tool's package keeps the libraries that its recipe allowed") {
+  const StringMap recipes = {
+      {"meta.yaml", "build:\n  missing_dso_whitelist: ['*/libvendor.*']\n"},
+      {"rendered_recipe.yaml", "recipe: {build: {dynamic_linking: {missing_dso_allowlist: [libvendor.so*]}}}"}};
+  for (const auto& [name, text] : recipes) {
+    const TemporaryFolder root;
+    testing::write_files(root.path(), {{"info/index.json", "{}"}, {"info/recipe/" + name, text}});
+    CHECK(failed_checks(read_claims(root.path()), {"libvendor.so.1"}).empty());
+    testing::write_files(root.path(), {{"info/recipe/" + name, "{{ unrendered"}});
+    CHECK(failed_checks(read_claims(root.path()), {"libvendor.so.1"}) == "needed-library");
+  }
+}
+
+TEST_CASE("a package that uses its label's vendor may have a plug-in for the other") {
+  const Claims claims{.label = Label{.backend = variant::Backend::cuda, .version = "13.0"}};
+  CHECK(failed_checks(claims, {"libcuda.so.1", "libamdhip64.so.6"}).empty());
+  CHECK(failed_checks(claims, {"libcuda.so.1", "libcudart.so.12"}) == "runtime");
 }
 
 TEST_CASE("the runtime is recognised under the names that repair and Windows give it") {
   const Claims claims{.label = Label{.backend = variant::Backend::cuda, .version = "12.6"}};
   CHECK(failed_checks(claims, {"libcudart.so.12"}).empty());
-  for (const char* other :
-       {"libcudart.so.11.0", "libcudart-d0da41ae.so.11.0", "CUDART64_110.DLL", "libamdhip64.so.5"}) {
+  for (const char* other : {"libcudart.so.11.0", "libcudart-d0da41ae.so.11.0", "libcudart.d0da41ae.so.11.0",
+                            "CUDART64_110.DLL", "libamdhip64.so.5"}) {
     CAPTURE(other);
     CHECK(failed_checks(claims, {other}) == "runtime");
   }
@@ -66,6 +90,13 @@ TEST_CASE("a library is missing only if no dependency could bring it") {
   const Report unsure = report_for(conda_claims({"somelib"}), {"libcublas.so.12"});
   CHECK(unsure.findings.empty());
   CHECK(unsure.skipped == Strings{"needed-library: libcublas.so.12 may come from somelib"});
+}
+
+TEST_CASE("well-known libraries are credited to their package, and the doubtful ones share a line") {
+  const Report report = report_for(conda_claims({"libstdcxx", "pytorch 2.4.*", "a", "b", "c"}),
+                                   {"libc10.so", "libstdc++.so.6", "libx.so", "liby.so"});
+  CHECK(report.provided_libraries == StringMap{{"libc10.so", "pytorch"}, {"libstdc++.so.6", "libstdcxx"}});
+  CHECK(report.skipped == Strings{"needed-library: libx.so, liby.so may come from pytorch, a or 2 other requirements"});
 }
 
 TEST_CASE("the driver and allowed libraries are accepted and reported") {
@@ -92,6 +123,7 @@ TEST_CASE("glibc's own libraries are not held to the declared glibc") {
 TEST_CASE("an extension of PyTorch must pin it") {
   CHECK(failed_checks(conda_claims({"pytorch >=2.4"}), {"libc10.so"}) == "framework-pin");
   CHECK(failed_checks(conda_claims({"pytorch >=2.4.1,<2.5.0a0"}), {"libc10.so"}).empty());
+  CHECK(failed_checks(conda_claims({"pytorch-gpu 2.4.*"}), {"libc10.so"}).empty());
   CHECK(failed_checks(conda_claims({"pytorch 2.4.*"}), {"libc10.so"}).empty());
   CHECK(failed_checks(wheel_claims("Requires-Dist: torch; python_version<'4'\n"), {"libc10.so"}) == "framework-pin");
   CHECK(failed_checks(wheel_claims("Requires-Dist: torch==2.4.*\n"), {"libc10.so"}).empty());

@@ -53,6 +53,14 @@ TEST_CASE("a cubin needs the first driver of its major release, and PTX that of 
   CHECK_THAT(refused.refusals[0].reason, ContainsSubstring("its PTX needs driver 570.86.10"));
 }
 
+TEST_CASE("no driver older than the GPU is promised") {
+  const std::vector<Code> code = {{.architecture = "compute_80", .toolkit = {12, 1}}};
+  CHECK(to_string(predict_one(code, {.gpu = "sm_120"}).cover.driver.value()) == "570.86.10 (CUDA 12.8)");
+  const Prediction refused = predict_one(code, {.gpu = "sm_120", .driver = variant::Release{12, 4}});
+  REQUIRE(refused.refusals.size() == 1);
+  CHECK_THAT(refused.refusals[0].reason, ContainsSubstring("the GPU itself needs driver 570.86.10"));
+}
+
 TEST_CASE("zstd raises the driver floor") {
   const Prediction prediction =
       predict_one({{.architecture = "sm_80", .toolkit = {12, 8}, .zstd = true}}, {.gpu = "sm_80"});

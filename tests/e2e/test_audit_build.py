@@ -106,6 +106,22 @@ def test_a_library_that_nothing_provides_is_refused(build):
     assert "lib/libk.so: wanted libgone.so from the package or a dependency" in build(script)
 
 
+def test_a_library_that_only_the_host_has_is_named_with_its_package(build):
+    script = "echo 'int f;' | $CC -shared -x c - -L$PREFIX/lib -Wl,--no-as-needed -l:libffi.so.8 -o $PREFIX/lib/libk.so"
+    more = "build: {ignore_run_exports: [libffi]}\nrequirements: {host: [libffi]}"
+    assert "not among the run requirements; add libffi to them" in build(script, more=more)
+
+
+def test_a_library_of_the_sysroot_is_left_to_the_system(pkgbuild, build):
+    build(
+        "echo 'int f;' | $CC -shared -x c - -Wl,--no-as-needed -l:libnss_files.so.2 -o $PREFIX/lib/libk.so",
+        "--waive=device-code",
+        status=0,
+    )
+    (package,) = pkgbuild.folder.glob("dist/*/k-1-*.tar.bz2")
+    assert "libnss_files.so.2" in pkgbuild.json("audit", package)["system_libraries"]
+
+
 def test_a_newer_glibc_than_declared_is_refused(build, source):
     compile_host_library(source / "libk.so", "#include <sys/random.h>\nlong f(char* b) { return getrandom(b, 1, 0); }")
     assert "wanted at most glibc 2.17, as declared; found symbols of glibc 2.25" in build("cp libk.so $PREFIX/lib")

@@ -21,9 +21,10 @@ void require_no_device_sources(const fs::path& sources, const variant::Target& t
                         .wanted = fmt::format("{} code for {} from this{}", label(target.toolchain),
                                               join(target.architectures, ", "), others),
                         .found = "no device code in any output"};
-  throw Failure(to_string(finding),
-                "does the script skip these files on a machine without a GPU? If they are compiled at run time, use "
-                "--waive device-code");
+  throw Failure(
+      to_string(finding),
+      "does the script skip these files on a machine without a GPU? If they are optional or compiled at run time, "
+      "use --waive device-code");
 }
 
 }  // namespace pkgbuild::audit

@@ -13,9 +13,10 @@ void check_framework_pin(const Subject& subject, Report& report) {
   if (subject.claims.kind == Claims::Kind::bare_file || std::ranges::any_of(inventory.binaries, ships_torch)) return;
 
   static const Regex upper_bound(R"(<|==|~=|^[\w:-]+(=|\s+=?)\d)");
+  const Strings names = {"torch", "pytorch", "pytorch-cpu", "pytorch-gpu", "libtorch"};
   std::string found = "no requirement of it";
   for (const std::string& dependency : subject.claims.depends) {
-    if (!contains({"torch", "pytorch", "libtorch"}, dependency_name(subject.claims, dependency))) continue;
+    if (!contains(names, dependency_name(subject.claims, dependency))) continue;
     if (upper_bound.search(dependency.substr(0, dependency.find(';')))) return;
     found = fmt::format("'{}'", dependency);
   }

@@ -45,24 +45,33 @@ bool is_left_to_system(const Subject& subject, const std::string& library) {
     return wildcard_match(pattern.substr(pattern.rfind('/') + 1), library);
   };
   return matches_any(from_configs, library) || subject.catalog.library_is_in("linux", library) ||
-         std::ranges::any_of(subject.claims.system_libraries, allows);
+         std::ranges::any_of(subject.claims.system_libraries, allows) ||
+         (subject.build != nullptr && subject.claims.kind == Claims::Kind::conda &&
+          subject.build->is_in_sysroot(library));
 }
 
-/// Nothing that is known provides the library. That is an error unless an unknown dependency may.
-void report_missing(const Subject& subject, const std::string& library, const Strings& users, const Strings& unknown,
-                    Report& report) {
-  const bool in_host = subject.build != nullptr && subject.build->find_in_host(library).has_value();
-  const bool left_behind = subject.build != nullptr && !in_host && subject.build->is_in_work(library);
-  if (!unknown.empty() && !left_behind) {
-    report.skipped.push_back(fmt::format("needed-library: {} may come from {}", library, join(unknown, " or ")));
-    return;
-  }
+bool was_left_in_work(const Subject& subject, const std::string& library) {
+  return subject.build != nullptr && !subject.build->find_in_host(library) && subject.build->is_in_work(library);
+}
+
+void report_missing(const Subject& subject, const std::string& library, const Strings& users, Report& report) {
   std::string found = "nothing that provides it";
-  if (in_host) found = "it only in the host environment, not among the run requirements";
-  if (left_behind) found = "it only in the work folder, not installed";
+  if (subject.build != nullptr && subject.build->find_in_host(library)) {
+    found = "it only in the host environment, not among the run requirements";
+    const std::string owner = subject.build->owner_of(library);
+    if (!owner.empty()) found += fmt::format("; add {} to them", owner);
+  }
+  if (was_left_in_work(subject, library)) found = "it only in the work folder, not installed";
   for (const std::string& path : users) {
     report.findings.push_back({.file = path, .wanted = library + " from the package or a dependency", .found = found});
   }
+}
+
+std::string some_of(const Strings& dependencies) {
+  constexpr std::size_t most_named = 3;
+  if (dependencies.size() <= most_named) return join(dependencies, " or ");
+  return fmt::format("{} or {}", fmt::join(dependencies | std::views::take(most_named - 1), ", "),
+                     count_of(dependencies.size() - most_named + 1, "other requirement"));
 }
 
 }  // namespace
@@ -81,6 +90,7 @@ void check_needed_library(const Subject& subject, Report& report) {
   }
 
   Strings unchecked;
+  std::map<Strings, Strings> by_possible_sources;
   for (const auto& [library, paths] : users) {
     const Source source = find_source(subject, library);
     if (!source.dependency.empty()) {
@@ -89,9 +99,15 @@ void check_needed_library(const Subject& subject, Report& report) {
       report.system_libraries.push_back(library);
     } else if (subject.claims.kind == Claims::Kind::bare_file) {
       unchecked.push_back(library);
+    } else if (!source.unknown.empty() && !was_left_in_work(subject, library)) {
+      by_possible_sources[source.unknown].push_back(library);
     } else {
-      report_missing(subject, library, paths, source.unknown, report);
+      report_missing(subject, library, paths, report);
     }
+  }
+  for (const auto& [sources, libraries] : by_possible_sources) {
+    report.skipped.push_back(
+        fmt::format("needed-library: {} may come from {}", join(libraries, ", "), some_of(sources)));
   }
   if (!unchecked.empty())
     report.skipped.push_back("needed-library: only a package says who provides " + join(unchecked, ", "));

@@ -14,6 +14,20 @@ std::string wanted_runtime(const Label& label) {
                      label.release().major, to_string(label));
 }
 
+/// Some packages have a plug-in for each vendor, and a label can name only one. A build for a target makes just that.
+bool may_serve_both_vendors(const Subject& subject, const Label& label) {
+  if (subject.build != nullptr && subject.build->target()) return false;
+  const auto is_own = [&](const std::string& library) {
+    const auto runtime = runtime_of(library);
+    if (runtime) return runtime->backend == label.backend;
+    return label.backend == variant::Backend::cuda && subject.catalog.library_is_in("driver", library);
+  };
+  return std::ranges::any_of(subject.inventory.binaries, [&](const Binary& binary) {
+    return std::ranges::any_of(binary.needed, is_own) ||
+           std::ranges::contains(binary.modules, label.backend, &Module::backend);
+  });
+}
+
 }  // namespace
 
 void check_runtime(const Subject& subject, Report& report) {
@@ -27,6 +41,7 @@ void check_runtime(const Subject& subject, Report& report) {
       const auto runtime = runtime_of(library);
       unchecked |= runtime && !label;
       if (!runtime || !label || fits(*runtime, *label)) continue;
+      if (runtime->backend != label->backend && may_serve_both_vendors(subject, *label)) continue;
       report.findings.push_back({.file = binary.path,
                                  .wanted = wanted_runtime(*label),
                                  .found = (library == own_name ? "a copy of " : "a need for ") + library});
