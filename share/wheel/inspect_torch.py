@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import mmap
+import re
 import runpy
 import sys
 from importlib.util import find_spec
@@ -15,8 +16,9 @@ from typing import Any
 
 
 def uses_cxx11_abi(library: Path) -> bool:
+    """Only c10's own functions tell: a library of the old ABI holds parts of libstdc++ that have the new one."""
     with library.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as contents:
-        return contents.find(b"St7__cxx11") >= 0
+        return re.search(rb"_ZN3c10\w*St7__cxx11", contents) is not None
 
 
 def inspect() -> dict[str, Any] | None:
