@@ -42,6 +42,12 @@ CudaRuntime parse_cuda_runtime(std::string_view text, const Location& where) {
 }
 
 Repaired repair(Unpacked& unpacked, const RepairOptions& options, Reporter& reporter) {
+  const std::string platform = unpacked.name().platform;
+  if (platform != "any" && !platform.starts_with("linux") && !platform.starts_with("manylinux")) {
+    throw InputError(
+        fmt::format("{} is not for Linux with glibc, so it cannot be repaired", unpacked.name().file_name()),
+        "pkgbuild audit, index and upload take it as it is");
+  }
   RepairPlan plan = plan_repair(unpacked, options, reporter);
   if (!plan.architecture.empty()) {
     spec::WheelName name = unpacked.name();
