@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import traceback
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,14 @@ def run_hook(hook: str, answer: str, *arguments: str) -> None:
     optional = hook.startswith("get_requires") and not hasattr(backend, hook)
     result = [] if optional else getattr(backend, hook)(*arguments, BACKEND["config_settings"])
     Path(answer).write_text(json.dumps(result))
+
+
+def explain_missing(error: ModuleNotFoundError) -> str:
+    name = (error.name or "").partition(".")[0]
+    way = "choose its version with --torch" if name == "torch" else "name its package with --set build-requires=NAME"
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    file = "setup.py" if place.filename == "<string>" else place.filename
+    return f"{file}:{place.lineno}: {error}\nif the project does not declare this requirement, {way}"
 
 
 def call(hook: str, source: Path, *arguments: Path) -> Any:
@@ -111,6 +120,9 @@ def main() -> None:
 
 
 if len(sys.argv) > 2:
-    run_hook(*sys.argv[2:])
+    try:
+        run_hook(*sys.argv[2:])
+    except ModuleNotFoundError as missing_module:
+        sys.exit(explain_missing(missing_module))
 else:
     main()

@@ -11,6 +11,7 @@
 #include "results.hpp"
 #include "variables.hpp"
 #include "wheel_tests.hpp"
+#include "wheel_version.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -45,8 +46,8 @@ std::vector<Artifact> distinct_conda_packages(const std::vector<Artifact>& artif
 
 /// Whether the output folder or a channel has every package of the job, whatever is inside.
 bool already_exists(Workshop& workshop, const LockedJob& locked) {
-  const std::vector<archive::Format> formats = formats_of(locked.job, workshop.options());
-  if (std::ranges::contains(formats, archive::Format::wheel)) return false;
+  std::vector<archive::Format> formats = formats_of(locked.job, workshop.options());
+  if (std::erase(formats, archive::Format::wheel) != 0 && !wheels_exist(workshop, locked)) return false;
   return std::ranges::all_of(locked.outputs, [&](const LockedOutput& output) {
     const spec::Record& record = output.metadata.record;
     const auto is_in_folder = [&](archive::Format format) {

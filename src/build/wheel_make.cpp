@@ -1,5 +1,6 @@
 #include "wheel_make.hpp"
 
+#include "lock_file.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/installation.hpp"
@@ -7,25 +8,13 @@
 #include "pkgbuild/recipe/wheel_settings.hpp"
 #include "pkgbuild/spec/pep440.hpp"
 #include "pkgbuild/wheel/audit.hpp"
-#include "pkgbuild/wheel/label.hpp"
 #include "pkgbuild/wheel/policy.hpp"
 #include "pkgbuild/wheel/repair.hpp"
 #include "pkgbuild/wheel/write.hpp"
+#include "wheel_version.hpp"
 
 namespace pkgbuild::build {
 namespace {
-
-/// The project's settings, with the command line's on top.
-recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelOptions& options) {
-  recipe::WheelSettings settings = wheel_settings(output);
-  append(settings.bundle, options.bundle);
-  append(settings.exclude, options.exclude);
-  if (!options.cuda_runtime.empty()) settings.cuda_runtime = options.cuda_runtime;
-  if (!options.manylinux.empty()) settings.manylinux = options.manylinux;
-  settings.strip = settings.strip || options.strip;
-  settings.local_version = options.local_version.value_or(settings.local_version);
-  return settings;
-}
 
 class WheelMaker {
  public:
@@ -53,6 +42,9 @@ class WheelMaker {
     const spec::WheelName name = unpacked->name();
     const fs::path file = folder / name.file_name();
     workshop_.log().progress("packing " + name.file_name(), 0, 0);
+    write_file(
+        unpacked->root / unpacked->dist_info / wheel_lock_file,
+        redact(describe_lock(workshop_, request_.bench.locked, request_.output, request_.bench.timestamp).dump(1)));
     wheel::write(unpacked->root, file, {.timestamp = request_.bench.timestamp});
     keep_test_files(folder / test_files_folder);
     keep_system_libraries(repaired.from_system, folder / system_libraries_folder);
@@ -68,11 +60,9 @@ class WheelMaker {
   }
 
  private:
-  [[nodiscard]] bool is_project() const { return job_.format == recipe::Format::python_project; }
-
   std::optional<wheel::Unpacked> lay_out() {
     const fs::path root = workshop_.new_folder("wheel");
-    if (is_project()) {
+    if (is_project(job_)) {
       const fs::path built = step_.python.exchange.folder / "wheel";
       return wheel::unpack(built / Json::load(built.parent_path() / "facts.json")["wheel"].string(), root);
     }
@@ -91,7 +81,7 @@ class WheelMaker {
   /// The package's own libraries, then those of the two environments.
   [[nodiscard]] std::vector<fs::path> library_folders() const {
     std::vector<fs::path> folders;
-    if (!is_project()) folders.push_back(request_.payload.root / "lib");
+    if (!is_project(job_)) folders.push_back(request_.payload.root / "lib");
     for (const fs::path& prefix : {step_.host.folder, step_.tools.folder}) {
       folders.push_back(prefix / "lib");
       folders.push_back(prefix / fmt::format("targets/{}-linux/lib", wheel::native_architecture()));
@@ -132,7 +122,7 @@ class WheelMaker {
         .cuda_runtime = wheel::parse_cuda_runtime(settings_.cuda_runtime),
         .manylinux = settings_.manylinux,
         .strip = settings_.strip ? strip_program() : fs::path(),
-        .confine_rpaths = !is_project()};
+        .confine_rpaths = !is_project(job_)};
     for (const fs::path pattern : output_.missing_dso_allowlist) options.exclude.push_back(pattern.filename());
     if (job_.target) {
       const variant::Toolchain& toolchain = job_.target->toolchain;
@@ -156,14 +146,9 @@ class WheelMaker {
         std::is_neq(spec::compare_python_versions(output_.version, spec::public_version(version)))) {
       version = output_.version;
     }
-    wheel::Label label;
-    if (job_.target) label.toolkit = variant::local_version(job_.target->toolchain);
-    if (job_.target && workshop_.options().wheel.architectures_in_version)
-      label.architectures = job_.target->architectures;
-    if (step_.python.torch && (repaired.links_torch || output_.variant.contains("torch")))
-      label.torch = step_.python.torch->version;
-    unpacked.metadata.set(
-        "Version", {settings_.local_version ? wheel::with_label(version, label) : spec::public_version(version)});
+    const bool names_torch = step_.python.torch && (repaired.links_torch || output_.variant.contains("torch"));
+    const std::string torch = names_torch ? step_.python.torch->version : "";
+    unpacked.metadata.set("Version", {labelled_version(workshop_, output_, version, torch)});
     wheel::save(unpacked);
   }
 

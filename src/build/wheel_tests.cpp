@@ -7,6 +7,7 @@
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/recipe/wheel_settings.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
+#include "pkgbuild/wheel/policy.hpp"
 #include "pkgbuild/wheel/unpacked.hpp"
 #include "variables.hpp"
 #include "wheel_make.hpp"
@@ -158,9 +159,14 @@ Strings test_wheels(Workshop& workshop, const LockedJob& locked, const std::vect
 }
 
 Purpose purpose_of_wheel(const fs::path& file, const std::vector<fs::path>& config_folders) {
-  const std::string version = spec::parse_wheel_name(file.filename().string()).version;
+  const spec::WheelName name = spec::parse_wheel_name(file.filename().string());
+  const Regex native_tag(fmt::format(R"(any|(many)?linux.*_{})", wheel::native_architecture()));
+  if (!native_tag.full_match(name.platform)) {
+    throw InputError({.file = file},
+                     fmt::format("is for {}, and this machine is {}", name.platform, spec::native_subdir()));
+  }
   for (const variant::Toolchain& toolchain : variant::list_toolchains(config_folders)) {
-    if (!(version + ".").contains("+" + variant::local_version(toolchain) + ".")) continue;
+    if (!(name.version + ".").contains("+" + variant::local_version(toolchain) + ".")) continue;
     return {.target = variant::Target{.toolchain = toolchain},
             .needs_toolkit = toolchain.backend == variant::Backend::rocm};
   }

@@ -8,7 +8,7 @@ namespace pkgbuild::build {
 /// the first fault, and returns a line for each test that did not run.
 Strings test_wheels(Workshop& workshop, const LockedJob& locked, const std::vector<Artifact>& artifacts);
 
-/// The toolkit that the wheel's local version names.
+/// The toolkit that the wheel's local version names. Throws InputError for a wheel of another platform.
 Purpose purpose_of_wheel(const fs::path& file, const std::vector<fs::path>& config_folders);
 
 /// Installs and imports a wheel that was built earlier. Its test commands are not in it.

@@ -7,15 +7,10 @@
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/recipe/python_project.hpp"
-#include "pkgbuild/recipe/wheel_settings.hpp"
 #include "pkgbuild/wheel/policy.hpp"
 
 namespace pkgbuild::build {
 namespace {
-
-bool is_project(const recipe::Job& job) {
-  return job.format == recipe::Format::python_project;
-}
 
 Place tools_place(const Workshop& workshop) {
   return workshop.place(fs::canonical(data_folder() / "share/wheel"), "wheel-tools", runner::Mount::Access::read_only);
@@ -29,7 +24,7 @@ Pip project_pip(Workshop& workshop, const LockedJob& locked) {
 wheel::Policy policy_to_link_for(const recipe::Job& job, const Options& options) {
   Strings names;
   for (const recipe::Output& output : job.outputs) {
-    std::string asked = options.wheel.manylinux.empty() ? wheel_settings(output).manylinux : options.wheel.manylinux;
+    std::string asked = merged_settings(output, options.wheel).manylinux;
     if (asked.empty()) asked = wheel::default_policy;
     names.push_back(wheel::find_policy(asked, wheel::native_architecture()).name);
   }
@@ -65,41 +60,27 @@ bool may_have_torch(const ReadyStep& step, const fs::path& image_python) {
 
 }  // namespace
 
+bool is_project(const recipe::Job& job) {
+  return job.format == recipe::Format::python_project;
+}
+
+recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelOptions& options) {
+  recipe::WheelSettings settings = wheel_settings(output);
+  append(settings.bundle, options.bundle);
+  append(settings.exclude, options.exclude);
+  if (!options.cuda_runtime.empty()) settings.cuda_runtime = options.cuda_runtime;
+  if (!options.manylinux.empty()) settings.manylinux = options.manylinux;
+  settings.strip = settings.strip || options.strip;
+  settings.local_version = options.local_version.value_or(settings.local_version);
+  return settings;
+}
+
 bool makes_wheels(const recipe::Job& job, const Options& options) {
   return std::ranges::contains(formats_of(job, options), archive::Format::wheel);
 }
 
 bool fills_prefix(const recipe::Job& job, const Options& options) {
   return !is_project(job) || formats_of(job, options) != std::vector{archive::Format::wheel};
-}
-
-recipe::Job with_image_python(Workshop& workshop, recipe::Job job) {
-  if (fills_prefix(job, workshop.options()) || workshop.runner().system().image.empty()) return job;
-  recipe::Output& output = job.outputs.front();
-  const std::string abi = "cp" + replace_all(recipe::python::python_release(output.variant.at("python")), ".", "");
-  const std::string program = fmt::format("/opt/python/{}-{}/bin/python", trim(abi, "t"), abi);
-  const Launch probe{.title = "looking for the image's Python", .script = {.text = "exec test -x " + program}};
-  if (workshop.try_run(probe).status != 0) return job;
-
-  output.settings.member("project").set("image_python", program);
-  // What the project asks for itself stands on a line of its file, and stays.
-  const auto drop = [](recipe::Requirements& list, const Strings& names) {
-    std::erase_if(list, [&](const recipe::Requirement& each) {
-      return each.where.line == 0 && contains(names, split(spec::name_of(each.spec), '_').front());
-    });
-  };
-  drop(output.step.host, {"python", "pip"});
-  const bool nvcc_from_conda =
-      job.target && job.target->toolchain.backend == variant::Backend::cuda && !job.target->toolchain.from_image;
-  if (!nvcc_from_conda) drop(output.step.build, {"gxx", "sysroot"});
-  return job;
-}
-
-Python python_of(const LockedJob& locked, std::size_t output) {
-  const recipe::Output& wanted = locked.job.outputs.at(output);
-  return {.records = records_of(locked.outputs.at(output).solution.host),
-          .in_image = wanted.settings["project"]["image_python"].string_or(""),
-          .with_image_packages = recipe::python::shares_site_packages(wanted)};
 }
 
 void add_wheel_inputs(cache::Key& key, Workshop& workshop, const LockedJob& locked) {

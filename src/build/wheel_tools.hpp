@@ -1,7 +1,8 @@
 #pragma once
 
 #include "lock.hpp"
-#include "wheel_pip.hpp"
+#include "pkgbuild/recipe/wheel_settings.hpp"
+#include "wheel_python.hpp"
 #include "wheel_torch.hpp"
 
 /// What a build script gets for the sake of Python projects and wheels.
@@ -18,14 +19,12 @@ struct PythonTools {
   std::optional<Torch> torch;
 };
 
+bool is_project(const recipe::Job& job);
+/// The output's settings, with the command line's on top.
+recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelOptions& options);
 bool makes_wheels(const recipe::Job& job, const Options& options);
 /// False for a project of which only a wheel is wanted: its script installs nothing.
 bool fills_prefix(const recipe::Job& job, const Options& options);
-
-/// For a project's wheel, lets a Python that the image has below /opt/python take the place of conda's.
-recipe::Job with_image_python(Workshop& workshop, recipe::Job job);
-/// The Python with which the output is built.
-Python python_of(const LockedJob& locked, std::size_t output);
 
 /// Adds what else can change a wheel or a project's package: the options, our scripts, and what pip chooses.
 void add_wheel_inputs(cache::Key& key, Workshop& workshop, const LockedJob& locked);

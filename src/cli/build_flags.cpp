@@ -2,7 +2,7 @@
 
 #include "pkgbuild/cli/network_settings.hpp"
 #include "pkgbuild/runner/kinds.hpp"
-#include "pkgbuild/yaml/node.hpp"
+#include "pkgbuild/variant/config.hpp"
 
 namespace pkgbuild::cli {
 namespace {
@@ -105,6 +105,7 @@ void Selection::declare(Arguments& arguments) {
   arguments.option("--target-platform", target_platform_, "SUBDIR", "The platform, such as linux-64 or win-64");
   arguments.option("-m,--variant-config-files,--variant-config", variant_files_, "FILE", "A further variant file");
   arguments.option("--variants", variants_, "YAML", "Variant values, such as \"{cuda: True, cuda_version: 11.6}\"");
+  arguments.option("--set", project_settings_, "KEY=VALUE", "Set a key of a Python project's [tool.pkgbuild]");
 }
 
 std::vector<variant::Target> Selection::targets(const Context& context) const {
@@ -128,8 +129,7 @@ std::vector<variant::Target> Selection::targets(const Context& context) const {
 std::map<std::string, Strings> Selection::variants() const {
   std::map<std::string, Strings> values;
   for (const std::string& text : variants_) {
-    const yaml::Node given = yaml::parse(text, "--variants");
-    for (const yaml::Entry& entry : given.entries()) values[entry.key] = entry.value.texts();
+    for (auto& [key, given] : variant::parse_variants_flag(text)) values[key] = std::move(given);
   }
   for (const auto& [key, versions] :
        {std::pair{"python", &python_}, {"numpy", &numpy_}, {"torch", &torch_}, {"pytorch", &torch_}}) {
@@ -143,6 +143,7 @@ plan::Plan Selection::plan(const Context& context, const build::Options& options
                                .variant_files = {variant_files_.begin(), variant_files_.end()},
                                .variants = variants(),
                                .environment = options.variables};
+  render.overrides.project_settings = project_settings_;
   render.environment.insert(context.environment.begin(), context.environment.end());
   render = build::with_build_services(std::move(render), options, context.reporter);
   render.fetch.offline = offline;
@@ -160,6 +161,7 @@ Strings Selection::arguments() const {
   add_options(arguments, "--torch", torch_);
   add_options(arguments, "-m", variant_files_);
   add_options(arguments, "--variants", variants_);
+  add_options(arguments, "--set", project_settings_);
   return arguments;
 }
 

@@ -16,6 +16,7 @@ from wheels import (
     platforms,
     raw_wheel,
     unzip,
+    write_wheel,
 )
 
 PROVIDER = "int value(void) { return 42; }"
@@ -218,3 +219,10 @@ def test_a_truncated_wheel_is_bad_input(pkgbuild, tmp_path):
     wheel = raw_wheel(tmp_path / "in")
     wheel.write_bytes(wheel.read_bytes()[:3000])
     assert wheel.name in pkgbuild("repair", wheel, status=2).stderr
+
+
+@pytest.mark.parametrize("platform", ["win_amd64", "macosx_11_0_arm64", "musllinux_1_2_x86_64"])
+def test_a_wheel_of_another_system_is_neither_repaired_nor_tested(pkgbuild, tmp_path, platform):
+    wheel = write_wheel(tmp_path, "demo-1.0", f"cp312-cp312-{platform}", {"demo.py": b""})
+    assert "is not for Linux with glibc" in pkgbuild("repair", wheel, status=2).stderr
+    assert f"is for {platform}, and this machine is linux-" in pkgbuild("test", wheel, status=2).stderr

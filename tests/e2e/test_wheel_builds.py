@@ -116,6 +116,40 @@ def test_an_sdist_builds_with_its_settings(pkgbuild, tmp_path):
     assert "demo.libs/libffi.so.8" in members(wheel)
 
 
+def test_an_undeclared_requirement_is_explained_and_given_on_the_command_line(pkgbuild, tmp_path):
+    folder = project(tmp_path, 'test-command = "false"', **{"setup.py": "import six\n" + SETUP_PY})
+    errors = pkgbuild(folder, status=1).stderr
+    assert "setup.py:1: No module named 'six'" in errors
+    assert "--set build-requires=NAME" in errors
+    assert "Traceback" not in errors
+    settings = ["build-requires=six", "manylinux=2_28", "test-command=test \"$(python -V)\" != 'é'"]
+    (wheel,) = pkgbuild.build(*(f"--set={each}" for each in settings), folder)
+    assert wheel.name.startswith("demo-1.0-cp312")
+
+
+def test_skip_existing_goes_by_a_wheels_name(pkgbuild, tmp_path):
+    folder = project(tmp_path, **{"demo.c": "#error not to be compiled"})
+    write_files(tmp_path / "dist/wheels", {"demo-1.0+cpu-cp312-cp312-manylinux_2_28_x86_64.whl": ""})
+    (job,) = pkgbuild.json("build", "--cpu", "--skip-existing", folder)
+    assert job["status"] == "skipped"
+    assert "not to be compiled" in pkgbuild("--cpu", "--skip-existing", "--no-local-version", folder, status=1).stderr
+
+
+@pytest.mark.parametrize(("platform", "compilers"), [("linux-aarch64", ["gxx_linux-aarch64 14.*"]), ("win-64", [])])
+def test_a_project_gets_the_compiler_of_its_target_platform(pkgbuild, tmp_path, platform, compilers):
+    (package,) = pkgbuild.json("render", "--target-platform", platform, project(tmp_path))
+    assert [each for each in package["requirements"]["build"] if each.startswith("gxx_")] == compilers
+
+
+def test_settings_from_the_command_line_join_the_projects_own(pkgbuild, tmp_path):
+    folder = project(tmp_path, 'conda.host = ["libffi"]\nconda.build = ["cmake"]')
+    (package,) = pkgbuild.json("render", "--set", 'conda.build=["make", "ninja"]', folder)
+    assert "libffi" in package["requirements"]["host"]
+    assert {"cmake", "make", "ninja"} & set(package["requirements"]["build"]) == {"make", "ninja"}
+    assert "build-requires" in pkgbuild("render", "--set", "build-require=x", folder, status=2).stderr
+    assert "is not KEY=VALUE" in pkgbuild("render", "--set", "abi3", folder, status=2).stderr
+
+
 @pytest.mark.slow
 def test_abi3_is_built_once_and_free_threading_apart(pkgbuild, tmp_path):
     setup = """
@@ -237,7 +271,8 @@ def stand_in_torch(folder, version, cuda=None, hip=None):
     files = {
         "torch/__init__.py": "",
         "torch/version.py": f"__version__ = {version!r}\ncuda = {cuda!r}\nhip = {hip!r}\n",
-        "torch/lib/libc10.so": "a library with the old string ABI",
+        # The old string ABI, beside a part of libstdc++ that has the new one, as in torch up to 2.5.
+        "torch/lib/libc10.so": "_ZN3c105ErrorC1ESs\0_ZNSt11logic_errorC1ERKNSt7__cxx1112basic_stringIcEE\0",
     }
     pure_wheel(folder, "torch", version, files)
     return ["--torch", version, "--find-links", folder]
@@ -262,3 +297,13 @@ def test_the_string_abi_of_torch_is_followed(pkgbuild, tmp_path):
     folder = project(tmp_path, **{"demo.cpp": source, "setup.py": SETUP_PY.replace("demo.c", "demo.cpp")})
     (wheel,) = pkgbuild.build("--cpu", *stand_in_torch(tmp_path / "links", "0.0.1+cpu"), folder)
     assert wheel.name.startswith("demo-1.0+cpu.torch0.0.1-")
+
+
+def test_the_files_beside_an_sdist_are_no_part_of_its_build(pkgbuild, tmp_path):
+    setup = "import os\nassert 'private' not in os.listdir(os.environ['RECIPE_DIR'])\n" + SETUP_PY
+    folder = project(tmp_path, **{"PKG-INFO": "Name: demo\nVersion: 1.0\n", "setup.py": setup})
+    downloads = write_files(tmp_path / "downloads", {"private": "1"})
+    sdist = shutil.make_archive(str(downloads / "demo-1.0"), "gztar", tmp_path, folder.name)
+    pkgbuild.build("--no-test", sdist)
+    write_files(downloads, {"another": "2"})
+    assert pkgbuild.json("build", "--no-test", sdist)[0]["status"] == "cached"

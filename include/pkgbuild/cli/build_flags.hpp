@@ -55,6 +55,7 @@ class Selection {
   std::string target_platform_;
   Strings variant_files_;
   Strings variants_;
+  Strings project_settings_;
 };
 
 }  // namespace pkgbuild::cli

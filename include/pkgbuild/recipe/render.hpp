@@ -12,6 +12,8 @@ struct Overrides {
   std::optional<std::int64_t> build_number;
   /// Replaces the origin of the first source.
   std::optional<source::Source> source;
+  /// For a Python project, keys of `[tool.pkgbuild]` as KEY=VALUE.
+  Strings project_settings;
 };
 
 struct RenderOptions {

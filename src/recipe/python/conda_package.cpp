@@ -41,7 +41,7 @@ void describe(const yaml::Node& table, Output& output) {
 /// The first holds the imports.
 std::vector<Test> conda_tests(const Project& project, const Output& output) {
   const WheelSettings settings = wheel_settings(output);
-  const yaml::Node conda = project.settings()["conda"];
+  const yaml::Node conda = project.settings["conda"];
   Test test{.requirements = conda_requirements(conda["test"]), .source_files = settings.test_files};
   if (!conda.contains("test")) {
     for (const std::string& text : settings.test_requires) add_counterpart(test.requirements, text, output.where);
@@ -69,7 +69,7 @@ Requirements conda_requirements(const yaml::Node& list) {
 }
 
 void describe_conda_package(const Project& project, Output& output) {
-  const yaml::Node conda = project.settings()["conda"];
+  const yaml::Node conda = project.settings["conda"];
   output.run = conda_requirements(conda["run"]);
   output.run.push_back({.spec = "python", .where = output.where});
   if (!conda.contains("run")) {

@@ -139,6 +139,10 @@ Project read_project(const fs::path& path, const RenderOptions& options, Reporte
                         ? read_sdist(absolute)
                         : read_folder(fs::canonical(is_folder ? absolute : absolute.parent_path()), options, reporter);
   project.source.where = {project.file};
+  project.settings = project.pyproject["tool"]["pkgbuild"];
+  for (const std::string& each : options.overrides.project_settings) {
+    project.settings = with_assignment(project.settings, each, "--set");
+  }
   if (project.name.empty()) {
     throw InputError(Location{project.file}, "cannot tell the project's name",
                      "set `name` under [project] in pyproject.toml, or pass it to setup() as plain text");

@@ -15,8 +15,8 @@ struct Project {
   std::string name;
   /// Empty if only the back end can tell.
   std::string version;
-
-  [[nodiscard]] yaml::Node settings() const { return pyproject["tool"]["pkgbuild"]; }
+  /// `[tool.pkgbuild]`, with the caller's keys on top.
+  yaml::Node settings;
 };
 
 /// `run_python` is called only for a setup.py that computes its name or version.

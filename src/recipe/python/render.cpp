@@ -23,7 +23,7 @@ const Strings project_keys = {
     "build-requires", "build-isolation", "config-settings", "environment", "pass-environment", "abi3", "conda"};
 
 Json read_settings(const Project& project, const RenderOptions& options) {
-  const yaml::Node table = project.settings();
+  const yaml::Node table = project.settings;
   Strings known = wheel_setting_keys();
   append(known, common_keys);
   append(known, project_keys);
@@ -45,6 +45,10 @@ Json read_settings(const Project& project, const RenderOptions& options) {
   return settings;
 }
 
+std::string platform_of(const RenderOptions& options) {
+  return options.target_platform.empty() ? std::string(spec::native_subdir()) : options.target_platform;
+}
+
 bool declares(const Requirements& list, std::string_view pattern) {
   return std::ranges::any_of(list, [&](const auto& each) { return wildcard_match(pattern, spec::name_of(each.spec)); });
 }
@@ -57,8 +61,8 @@ std::string torch_requirement(const std::string& version) {
 
 Strings pip_requirements(const Project& project, const variant::Variant& variant) {
   const yaml::Node system = project.pyproject["build-system"];
-  Strings requirements = project.settings()["build-requires"].texts();
-  if (project.settings()["build-isolation"].boolean_or(true)) {
+  Strings requirements = project.settings["build-requires"].texts();
+  if (project.settings["build-isolation"].boolean_or(true)) {
     append(requirements, system.is_null() ? Strings{"setuptools"} : system.required("requires").texts());
   }
   // Without ninja, torch compiles one file at a time.
@@ -66,15 +70,17 @@ Strings pip_requirements(const Project& project, const variant::Variant& variant
   return requirements;
 }
 
-Requirements build_requirements(const Project& project, const variant::Variant& variant, const Strings& from_pip) {
-  Requirements build = conda_requirements(project.settings()["conda"]["build"]);
+Requirements build_requirements(const Project& project, const variant::Variant& variant, const Strings& from_pip,
+                                const std::string& platform) {
+  Requirements build = conda_requirements(project.settings["conda"]["build"]);
   const auto add = [&](const std::string& text) { build.push_back({.spec = text, .where = {project.file}}); };
-  if (!declares(build, "gxx*") && !declares(build, "clangxx*")) {
-    add(fmt::format("gxx_{} {}.*", spec::native_subdir(), variant.at("cxx_compiler_version")));
+  const bool is_linux = platform.starts_with("linux-");
+  if (is_linux && !declares(build, "gxx*") && !declares(build, "clangxx*")) {
+    add(fmt::format("gxx_{} {}.*", platform, variant.at("cxx_compiler_version")));
     add("gxx");
   }
-  if (!declares(build, "sysroot*")) {
-    add(fmt::format("sysroot_{} {}.*", spec::native_subdir(), variant.at("c_stdlib_version")));
+  if (is_linux && !declares(build, "sysroot*")) {
+    add(fmt::format("sysroot_{} {}.*", platform, variant.at("c_stdlib_version")));
   }
   static const Regex reads_git("(?i)scm|vcs|versioneer|git-versioning");
   if (reads_git.search(join(from_pip, " ")) && !declares(build, "git")) add("git");
@@ -82,7 +88,7 @@ Requirements build_requirements(const Project& project, const variant::Variant& 
 }
 
 Requirements host_requirements(const Project& project, const variant::Variant& variant) {
-  Requirements host = conda_requirements(project.settings()["conda"]["host"]);
+  Requirements host = conda_requirements(project.settings["conda"]["host"]);
   const auto add = [&](const std::string& text) { host.push_back({.spec = text, .where = {project.file}}); };
   const std::string python = python_release(variant.at("python"));
   const std::string_view numbers = trim(python, "t");
@@ -99,9 +105,9 @@ Script backend_script(const Project& project) {
   const yaml::Node system = project.pyproject["build-system"];
   const Json request = Json::Object{{"backend", system["build-backend"].text_or("setuptools.build_meta:__legacy__")},
                                     {"backend_path", system["backend-path"].texts()},
-                                    {"config_settings", yaml::to_json(project.settings()["config-settings"])},
-                                    {"isolated", project.settings()["build-isolation"].boolean_or(true)}};
-  return {.text = fmt::format("\"$PYTHON\" -B \"$PKGBUILD_WHEEL_TOOLS/build_project.py\" {}\n",
+                                    {"config_settings", yaml::to_json(project.settings["config-settings"])},
+                                    {"isolated", project.settings["build-isolation"].boolean_or(true)}};
+  return {.text = fmt::format("exec \"$PYTHON\" -B \"$PKGBUILD_WHEEL_TOOLS/build_project.py\" {}\n",
                               shell_quote(request.dump())),
           .where = {project.file}};
 }
@@ -110,26 +116,22 @@ Step make_step(const Project& project, const variant::Variant& variant, const Re
   Step step{.host = host_requirements(project, variant),
             .script = backend_script(project),
             .environment = variant_variables(variant),
-            .passed_variables = project.settings()["pass-environment"].texts(),
+            .passed_variables = project.settings["pass-environment"].texts(),
             .pip_requirements = pip_requirements(project, variant)};
-  step.build = build_requirements(project, variant, step.pip_requirements);
+  step.build = build_requirements(project, variant, step.pip_requirements, platform_of(options));
   if (options.overrides.version) {
     step.environment["BUILD_VERSION"] = *options.overrides.version;
     step.environment["SETUPTOOLS_SCM_PRETEND_VERSION"] = *options.overrides.version;
   }
-  for (const auto& [name, value] : project.settings()["environment"].text_map()) step.environment[name] = value;
+  for (const auto& [name, value] : project.settings["environment"].text_map()) step.environment[name] = value;
   return step;
-}
-
-std::string platform_of(const RenderOptions& options) {
-  return options.target_platform.empty() ? std::string(spec::native_subdir()) : options.target_platform;
 }
 
 Job make_job(const Project& project, const variant::Variant& variant, const RenderOptions& options) {
   const std::string platform = platform_of(options);
   const std::string own_version =
       project.version.empty() ? std::string(dynamic_version) : spec::public_version(project.version);
-  Output output{.name = project.settings()["conda"]["name"].text_or(spec::normalize_project_name(project.name)),
+  Output output{.name = project.settings["conda"]["name"].text_or(spec::normalize_project_name(project.name)),
                 .version = options.overrides.version.value_or(own_version),
                 .build_number = options.overrides.build_number.value_or(0),
                 .subdir = platform,
@@ -201,7 +203,7 @@ std::vector<Job> render(const fs::path& path, const RenderOptions& options, Repo
     return true;
   });
 
-  const bool abi3 = project.settings()["abi3"].boolean_or(false);
+  const bool abi3 = project.settings["abi3"].boolean_or(false);
   std::vector<Job> jobs;
   for (const variant::Variant& variant : variants) {
     if (!abi3 || !is_covered_by_abi3(variant, variants)) jobs.push_back(make_job(project, variant, options));
