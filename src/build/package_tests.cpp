@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/interrupt.hpp"
@@ -16,12 +17,6 @@ using Access = runner::Mount::Access;
 
 std::string exact_spec(const spec::Record& record) {
   return fmt::format("{} =={} {}", record.name, record.version, record.build);
-}
-
-Strings specs_of(const recipe::Requirements& requirements) {
-  Strings specs;
-  for (const recipe::Requirement& requirement : requirements) specs.push_back(requirement.spec);
-  return specs;
 }
 
 /// The scripts that make up a test, with a title for each.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/spec/record.hpp"
 
 namespace pkgbuild::plan {
@@ -108,7 +109,7 @@ class Graph {
   /// The jobs that make a fitting package: those of the same variant if there are any, otherwise all.
   [[nodiscard]] std::set<std::size_t> makers_for(const Job& job, const Output& user,
                                                  const recipe::Requirement& requirement) const {
-    const std::string name = requirement.pin ? requirement.pin->name : spec::name_of(requirement.spec);
+    const std::string name = required_name(requirement);
     const auto found = makers_.find(name);
     if (found == makers_.end() || std::ranges::contains(job.outputs, name, &Output::name)) return {};
     std::set<std::size_t> all;

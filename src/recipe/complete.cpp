@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "front_end.hpp"
-#include "requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 
 namespace pkgbuild::recipe {
 namespace {
-
-Strings specs_in(const Requirements& requirements) {
-  return requirements | std::views::transform(&Requirement::spec) | std::ranges::to<Strings>();
-}
 
 void add(Requirements& requirements, const Strings& specs, const variant::Target& target) {
   for (const std::string& spec : specs) {
@@ -21,7 +17,7 @@ void add(Requirements& requirements, const Strings& specs, const variant::Target
 /// Gives the step the toolkit if it `compiles`, and returns what its packages must then require to run.
 Strings supply(Step& step, bool compiles, const Requirements& run, const variant::Target& target) {
   const variant::Specs supplied = variant::supplied_requirements(
-      target, {.build = specs_in(step.build), .host = specs_in(step.host), .run = specs_in(run)});
+      target, {.build = specs_of(step.build), .host = specs_of(step.host), .run = specs_of(run)});
   std::erase_if(step.build, [&](const Requirement& each) { return variant::supplied_by_image(target, each.spec); });
   if (compiles) {
     add(step.build, supplied.build, target);

@@ -6,7 +6,7 @@
 #include "meta/build_string.hpp"
 #include "meta/rendered.hpp"
 #include "meta/specs.hpp"
-#include "requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "resolver.hpp"
 #include "v1/rendered.hpp"
 

@@ -64,6 +64,13 @@ Environment recipe_environment(const RenderOptions& options) {
   return environment;
 }
 
+bool agree(const variant::Variant& left, const variant::Variant& right) {
+  return std::ranges::all_of(left, [&](const auto& entry) {
+    const auto other = right.find(entry.first);
+    return other == right.end() || other->second == entry.second;
+  });
+}
+
 Json with_target_keys(Json keys, const RenderOptions& options) {
   if (!options.target) return keys;
   for (const auto& [key, value] : variant::hashed_keys(*options.target)) keys.set(key, value);

@@ -20,6 +20,9 @@ void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const vari
 /// The caller's environment with the target's variables on top: what a recipe's `environ` or `env` sees.
 Environment recipe_environment(const RenderOptions& options);
 
+/// Whether no key that both have differs, so that packages built for them belong together.
+bool agree(const variant::Variant& left, const variant::Variant& right);
+
 /// `keys` with the target's hashed keys: the value of `Output::hashed`.
 Json with_target_keys(Json keys, const RenderOptions& options);
 

@@ -1,6 +1,6 @@
 #include "front_end.hpp"
 #include "pkgbuild/spec/record.hpp"
-#include "requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 
 namespace pkgbuild::recipe {
 namespace {

@@ -1,6 +1,7 @@
-#include "requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "pkgbuild/spec/record.hpp"
 
@@ -25,17 +26,34 @@ std::vector<Requirements*> requirement_lists(Output& output) {
   return lists;
 }
 
-Strings names_of(const Requirements& requirements) {
-  Strings names;
-  for (const Requirement& requirement : requirements) names.push_back(spec::name_of(requirement.spec));
-  return names;
+std::vector<Requirements*> requirement_lists(Job& job) {
+  std::vector<Requirements*> lists;
+  if (job.shared) lists = {&job.shared->build, &job.shared->host};
+  for (Output& output : job.outputs) std::ranges::copy(requirement_lists(output), std::back_inserter(lists));
+  return lists;
 }
 
-bool agree(const variant::Variant& left, const variant::Variant& right) {
-  return std::ranges::all_of(left, [&](const auto& entry) {
-    const auto other = right.find(entry.first);
-    return other == right.end() || other->second == entry.second;
-  });
+std::vector<Requirements*> installed_lists(Job& job) {
+  std::vector<Requirements*> lists = requirement_lists(job);
+  for (Output& output : job.outputs) {
+    RunExports& exports = output.run_exports;
+    for (Requirements* list : {&output.run_constrained, &exports.weak_constrains, &exports.strong_constrains}) {
+      std::erase(lists, list);
+    }
+  }
+  return lists;
+}
+
+std::string required_name(const Requirement& requirement) {
+  return requirement.pin ? requirement.pin->name : spec::name_of(requirement.spec);
+}
+
+Strings names_of(const Requirements& requirements) {
+  return requirements | std::views::transform(required_name) | std::ranges::to<Strings>();
+}
+
+Strings specs_of(const Requirements& requirements) {
+  return requirements | std::views::transform(&Requirement::spec) | std::ranges::to<Strings>();
 }
 
 }  // namespace pkgbuild::recipe

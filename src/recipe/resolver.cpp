@@ -5,7 +5,7 @@
 #include "front_end.hpp"
 #include "meta/build_string.hpp"
 #include "meta/specs.hpp"
-#include "requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "v1/requirements.hpp"
 
 namespace pkgbuild::recipe {
@@ -102,6 +102,15 @@ Strings without_repeats(const Strings& items) {
     if (!contains(result, item)) result.push_back(item);
   }
   return result;
+}
+
+Strings exact_specs(std::span<const SolvedPackage> environment) {
+  Strings specs;
+  for (const auto& [record, exports] : environment) {
+    specs.push_back(join({record.name, record.version, record.build}, " "));
+  }
+  std::ranges::sort(specs);
+  return specs;
 }
 
 Strings build_specs(const Job& job, const Step& step, std::span<const Metadata> siblings) {

@@ -5,7 +5,6 @@
 using namespace pkgbuild;
 using namespace pkgbuild::recipe;
 using namespace pkgbuild::testing;
-using v1::specs_of;
 
 namespace {
 

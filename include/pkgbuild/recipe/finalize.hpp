@@ -13,6 +13,9 @@ struct SolvedPackage {
   spec::RunExports run_exports;
 };
 
+/// "name version build" of each, sorted.
+Strings exact_specs(std::span<const SolvedPackage> environment);
+
 /// A step's two environments. With `merge_build_host`, everything is in `host`.
 struct Solution {
   std::vector<SolvedPackage> build;

@@ -1,23 +1,9 @@
 #include "pkgbuild/build/inspect.hpp"
 #include "pkgbuild/cli/build_flags.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 
 namespace pkgbuild::cli {
 namespace {
-
-Strings specs_of(const recipe::Requirements& requirements) {
-  Strings specs;
-  for (const recipe::Requirement& requirement : requirements) specs.push_back(requirement.spec);
-  return specs;
-}
-
-Strings specs_of(const std::vector<recipe::SolvedPackage>& packages) {
-  Strings specs;
-  for (const auto& [record, exports] : packages) {
-    specs.push_back(fmt::format("{} {} {}", record.name, record.version, record.build));
-  }
-  std::ranges::sort(specs);
-  return specs;
-}
 
 Json describe_output(const spec::Record& record, const variant::Variant& variant, const Strings& build,
                      const Strings& host) {
@@ -55,7 +41,7 @@ Json solved(const plan::Plan& plan, const build::Options& options, Reporter& rep
   Json all = Json::Array{};
   for (const auto& [metadata, solution] : build::solve(plan, options, reporter)) {
     all.push_back(
-        describe_output(metadata.record, metadata.variant, specs_of(solution.build), specs_of(solution.host)));
+        describe_output(metadata.record, metadata.variant, exact_specs(solution.build), exact_specs(solution.host)));
   }
   return all;
 }

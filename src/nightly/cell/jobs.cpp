@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../requirements.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/lock.hpp"
 #include "pkgbuild/cache/store.hpp"
@@ -104,7 +104,7 @@ plan::Plan CellJobs::render(const std::string& version, std::optional<std::int64
   std::vector<recipe::Job> jobs = recipe::render(recipe_, options, workspace_.reporter);
   for (recipe::Job& job : jobs) {
     pin_other_sources(job);
-    for (recipe::Requirements* list : requirement_lists(job)) {
+    for (recipe::Requirements* list : installed_lists(job)) {
       for (recipe::Requirement& requirement : *list) point_at_upstream(requirement);
     }
   }
@@ -145,7 +145,7 @@ std::string CellJobs::key(build::Options options) const {
     recipe::Job& job = node.job;
     leave_out_source(job, options, scratch / "recipe");
     // Packages of this version exist nowhere, and their own jobs are in the key.
-    for (recipe::Requirements* list : requirement_lists(job)) {
+    for (recipe::Requirements* list : installed_lists(job)) {
       std::erase_if(*list, [&](const recipe::Requirement& requirement) {
         return contains(planned_.names, required_name(requirement));
       });

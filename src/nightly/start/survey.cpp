@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "../requirements.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "../values.hpp"
 #include "branch.hpp"
 #include "links.hpp"
@@ -100,7 +100,7 @@ class Surveyor {
       planned.has_gpu_tests |= cell.settings.test && std::ranges::any_of(output.tests, &recipe::Test::needs_gpu);
     }
     planned.has_gpu_tests &= !cell.target || cell.target->toolchain.backend != variant::Backend::cpu;
-    for (const recipe::Requirements* list : requirement_lists(job)) {
+    for (const recipe::Requirements* list : installed_lists(job)) {
       for (const auto& requirement : *list)
         surveyed.required.insert(package_name(cell.flavour, required_name(requirement)));
     }

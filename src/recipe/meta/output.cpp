@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "build_string.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "pkgbuild/spec/version.hpp"
 
@@ -67,7 +68,7 @@ void set_build_string(Output& output, const Package& package, const Usage& usage
     check_characters(output.build_string, "_.+", "build string", given.where());
     if (usage.asks_for_hash) output.build_string_pattern = output.build_string;
   }
-  const Strings run = output.run | std::views::transform(&Requirement::spec) | std::ranges::to<Strings>();
+  const Strings run = specs_of(output.run);
   output.hashed = with_virtual_packages(output.hashed, run);
   output.build_string = build_string(
       output, output.hashed, run, [&](std::string_view name) { return declared_version(name, package, output.step); });

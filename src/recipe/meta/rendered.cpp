@@ -1,7 +1,5 @@
 #include "rendered.hpp"
 
-#include <algorithm>
-
 #include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::recipe::meta {
@@ -10,14 +8,6 @@ namespace {
 void set_list(Json& section, std::string_view key, const Strings& items) {
   section.erase(key);
   if (!items.empty()) section.set(key, items);
-}
-
-Strings exact_specs(const std::vector<SolvedPackage>& environment) {
-  Strings specs;
-  for (const auto& [record, exports] : environment)
-    specs.push_back(join({record.name, record.version, record.build}, " "));
-  std::ranges::sort(specs);
-  return specs;
 }
 
 }  // namespace

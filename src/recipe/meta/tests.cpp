@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "../requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "reader.hpp"
 #include "sources.hpp"
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "../requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
+#include "../front_end.hpp"
 #include "output.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "schema.hpp"

@@ -28,8 +28,8 @@ Json test_to_json(const Test& test) {
     scripts.emplace_back(
         StringMap{{"interpreter", script.interpreter}, {"text", script.text}, {"folder", script.folder}});
   }
-  Json json = Json::Object{{"requirements", v1::specs_of(test.requirements)},
-                           {"build_requirements", v1::specs_of(test.build_requirements)},
+  Json json = Json::Object{{"requirements", specs_of(test.requirements)},
+                           {"build_requirements", specs_of(test.build_requirements)},
                            {"imports", test.imports},
                            {"pip_check", test.pip_check},
                            {"scripts", scripts},

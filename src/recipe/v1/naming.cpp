@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "../front_end.hpp"
-#include "../requirement_lists.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "functions.hpp"
 #include "output.hpp"
 #include "pkgbuild/base/regex.hpp"
@@ -68,7 +68,9 @@ class Naming {
     for (const auto& draft : drafts) name(draft);
     // Only now, because a run requirement may pin a sibling that comes later, or the output itself.
     for (auto& package : packages_) {
-      for_each_requirement(package.output, [&](Requirement& requirement) { resolve(requirement, package); });
+      for (auto* list : requirement_lists(package.output)) {
+        for (auto& requirement : *list) resolve(requirement, package);
+      }
     }
   }
 
@@ -159,12 +161,6 @@ class Naming {
 
 std::vector<Package> name_packages(const std::vector<Draft>& drafts) {
   return Naming(drafts).take();
-}
-
-void for_each_requirement(Output& output, const std::function<void(Requirement&)>& visit) {
-  auto lists = declared_lists(output);
-  for (auto& test : output.tests) lists.insert(lists.end(), {&test.requirements, &test.build_requirements});
-  for (auto* list : lists) std::ranges::for_each(*list, visit);
 }
 
 }  // namespace pkgbuild::recipe::v1

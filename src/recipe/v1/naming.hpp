@@ -16,7 +16,4 @@ struct Package {
 /// Throws InputError if outputs need each other to build or pin each other exactly.
 std::vector<Package> name_packages(const std::vector<Draft>& drafts);
 
-/// Calls `visit` for each requirement of an output, those of its run exports and tests included.
-void for_each_requirement(Output& output, const std::function<void(Requirement&)>& visit);
-
 }  // namespace pkgbuild::recipe::v1

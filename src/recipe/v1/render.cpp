@@ -7,6 +7,7 @@
 #include "keys.hpp"
 #include "naming.hpp"
 #include "output.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "rendered.hpp"
 #include "sources.hpp"
@@ -108,7 +109,7 @@ void rename_across_jobs(std::vector<Job>& jobs, const std::vector<Draft>& drafts
       requirement.spec.replace(0, name.size(), renamed(name, overrides));
       if (requirement.pin) requirement.pin->name = renamed(name, overrides);
     };
-    for (auto& output : job.outputs) for_each_requirement(output, rename);
+    for (auto* list : requirement_lists(job)) std::ranges::for_each(*list, rename);
   }
 }
 

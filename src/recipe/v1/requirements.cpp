@@ -96,10 +96,4 @@ bool is_bare(const Requirement& requirement) {
   return !requirement.pin && requirement.spec.find_first_of(" [:") == std::string::npos;
 }
 
-Strings specs_of(const Requirements& requirements) {
-  Strings specs;
-  for (const auto& requirement : requirements) specs.push_back(requirement.spec);
-  return specs;
-}
-
 }  // namespace pkgbuild::recipe::v1

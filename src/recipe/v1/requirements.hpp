@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pkgbuild/recipe/output.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::recipe::v1 {
@@ -16,7 +16,5 @@ Requirements read_requirements(const yaml::Node& list);
 
 /// Whether it is a name alone, which a variant key of that name pins.
 bool is_bare(const Requirement& requirement);
-
-Strings specs_of(const Requirements& requirements);
 
 }  // namespace pkgbuild::recipe::v1

@@ -70,7 +70,7 @@ TEST_CASE("meta.yaml: overrides reach the pins between outputs") {
   const Job job = recipe.job();
   CHECK(job.outputs[1].name == "kit-nightly");
   CHECK(job.outputs[1].build_string == "py311_3");
-  CHECK(specs(job.outputs[1].run).at(1) == "libkit-nightly 2.1.dev5 " + job.outputs[0].build_string);
+  CHECK(specs_of(job.outputs[1].run).at(1) == "libkit-nightly 2.1.dev5 " + job.outputs[0].build_string);
 }
 
 TEST_CASE("meta.yaml: the top level is a package if it requires an output") {
@@ -113,7 +113,7 @@ TEST_CASE("meta.yaml: a noarch package is built once, with the newest Python") {
           .output();
   CHECK(output.subdir == "noarch");
   CHECK(output.build_string == "py_0");
-  CHECK(specs(output.step.host) == Strings{"python 3.13.*"});
+  CHECK(specs_of(output.step.host) == Strings{"python 3.13.*"});
 }
 
 TEST_CASE("meta.yaml: a target wins over variant files, and shows in the build string") {
@@ -128,13 +128,13 @@ requirements:
   const Output gpu = recipe.output();
   CHECK(gpu.build_string.starts_with("cuda126_h"));
   CHECK(gpu.step.script->text == "make cu126\n");
-  CHECK(specs(gpu.step.build).at(0) == "cuda-nvcc_linux-64 12.6.*");
+  CHECK(specs_of(gpu.step.build).at(0) == "cuda-nvcc_linux-64 12.6.*");
   recipe.options.target = variant::select_target(variant::Backend::cuda, "12.6", "9.0", {});
   CHECK(recipe.output().build_string != gpu.build_string);
 
   for (const auto& [backend, version] : {std::pair{variant::Backend::cpu, ""}, {variant::Backend::cuda, "11.8"}}) {
     recipe.options.target = variant::select_target(backend, version, "", {});
-    CHECK_THAT(join(specs(recipe.output().step.build), " "), !ContainsSubstring("nvcc") && !ContainsSubstring("None"));
+    CHECK_THAT(join(specs_of(recipe.output().step.build), " "), !ContainsSubstring("nvcc") && !ContainsSubstring("None"));
   }
 }
 

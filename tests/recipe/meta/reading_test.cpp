@@ -11,7 +11,7 @@ TEST_CASE("meta.yaml: a version never passes through a number") {
   const Output output = recipe.output();
   CHECK(output.version == "3.10");
   CHECK(output.build_string == "py310_0");
-  CHECK(specs(output.step.host) == Strings{"python 3.10.*"});
+  CHECK(specs_of(output.step.host) == Strings{"python 3.10.*"});
   CHECK(output.step.environment.at("PY_VER") == "3.10");
   CHECK(output.step.environment.at("CONDA_PY") == "310");
 }
@@ -37,14 +37,14 @@ TEST_CASE("meta.yaml: brackets in tests are not selectors") {
   const Test test = recipe.output().tests.at(0);
   CHECK(test.imports == Strings{"foo"});
   CHECK(test.scripts.at(0).text == "echo x[1:3]\n");
-  CHECK(specs(test.requirements) == Strings{"python"});
+  CHECK(specs_of(test.requirements) == Strings{"python"});
 }
 
 TEST_CASE("meta.yaml: a variable may be a whole list item, or nothing") {
   Recipe recipe(header +
                 "requirements:\n  run:\n    - a\n    {{ environ.get('ONE') }}\n    {{ environ.get('TWO') }}\n");
   recipe.options.environment = {{"ONE", "- b >=1"}, {"TWO", ""}};
-  CHECK(specs(recipe.output().run) == Strings{"a", "b >=1"});
+  CHECK(specs_of(recipe.output().run) == Strings{"a", "b >=1"});
   recipe.options.environment.erase("TWO");
   CHECK_THAT(recipe.error(), ContainsSubstring("meta.yaml:6") && ContainsSubstring("`TWO` is not set"));
 }
@@ -187,7 +187,7 @@ TEST_CASE("meta.yaml: compilers follow the target platform and the variant") {
       {"win-64", {"vs2017_win-64", "base_win-64"}}};
   for (const auto& [platform, build] : expected) {
     recipe.options.target_platform = platform;
-    CHECK(specs(recipe.output().step.build) == build);
+    CHECK(specs_of(recipe.output().step.build) == build);
     CHECK(recipe.output().subdir == platform);
   }
 }

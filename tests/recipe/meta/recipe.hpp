@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/recipe/finalize.hpp"
 #include "pkgbuild/recipe/render.hpp"
 #include "support/testing.hpp"
@@ -32,10 +33,6 @@ struct Recipe {
   RenderOptions options;
   testing::RecordingReporter reporter;
 };
-
-inline Strings specs(const Requirements& requirements) {
-  return requirements | std::views::transform(&Requirement::spec) | std::ranges::to<Strings>();
-}
 
 inline Strings names(const Job& job) {
   return job.outputs | std::views::transform(&Output::name) | std::ranges::to<Strings>();

@@ -3,7 +3,7 @@
 
 using namespace pkgbuild;
 using namespace pkgbuild::testing;
-using recipe::v1::specs_of;
+using recipe::specs_of;
 
 TEST_CASE_METHOD(RecipeYaml, "context values keep their text, and their types where they have one") {
   const auto output = outputs(R"(

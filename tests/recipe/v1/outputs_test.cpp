@@ -3,7 +3,7 @@
 
 using namespace pkgbuild;
 using namespace pkgbuild::testing;
-using recipe::v1::specs_of;
+using recipe::specs_of;
 
 namespace {
 

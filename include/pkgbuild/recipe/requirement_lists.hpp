@@ -8,11 +8,14 @@ namespace pkgbuild::recipe {
 std::vector<Requirements*> declared_lists(Output& output);
 /// Those and its tests' lists, for a change that applies to all.
 std::vector<Requirements*> requirement_lists(Output& output);
+/// Those of all its outputs and shared steps.
+std::vector<Requirements*> requirement_lists(Job& job);
+/// The same without the constraints, which bring no package into an environment.
+std::vector<Requirements*> installed_lists(Job& job);
 
-/// The names of the packages that `requirements` ask for.
+/// The name of the package that is asked for.
+std::string required_name(const Requirement& requirement);
 Strings names_of(const Requirements& requirements);
-
-/// Whether no key that both have differs, so that packages built for them belong together.
-bool agree(const variant::Variant& left, const variant::Variant& right);
+Strings specs_of(const Requirements& requirements);
 
 }  // namespace pkgbuild::recipe
