@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/net/download.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/recipe/stored_tests.hpp"
 #include "variables.hpp"
 

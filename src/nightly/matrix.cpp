@@ -4,6 +4,7 @@
 #include <set>
 
 #include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/variant/selectors.hpp"
 #include "toolkits.hpp"
 #include "values.hpp"
 
@@ -41,7 +42,7 @@ bool has_axis(const Choices& choices, std::string_view axis) {
 
 /// Any variant key can be an axis, so only a near miss of a key with a meaning can be told from one.
 void check_axis_name(const yaml::Entry& entry) {
-  Strings known = words("cuda rocm cpu arch python torch recipe flavour include exclude");
+  Strings known = words("cuda rocm cpu arch python torch target_platform recipe flavour include exclude");
   if (contains(known, entry.key)) return;
   append(known, setting_keys());
   if (entry.key == "toolkit" || entry.key != as_name(entry.key)) {
@@ -63,6 +64,10 @@ void add_choice(Choices& choices, const yaml::Entry& entry, Toolkits& toolkits) 
   if (values.empty() && entry.key == "cpu") return;
   if (values.empty()) throw InputError(entry.where, fmt::format("'{}' has no values", entry.key));
   if (values.size() > max_cells) throw InputError(entry.where, fmt::format("more than {} values", max_cells));
+  if (entry.key == "target_platform") {
+    for (const Node& item : entry.value.items())
+      locate_errors(item.where(), [&] { variant::check_platform(item.text()); });
+  }
   Strings& known = values_of(choices, toolkit ? "toolkit" : entry.key);
   for (const std::string& value : values) {
     if (!contains(known, value)) known.push_back(value);

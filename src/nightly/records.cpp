@@ -180,7 +180,8 @@ Json to_json(const CellResult& result) {
                       {"publications", list_json(result.publications, publication_json)},
                       {"withheld", result.withheld},
                       {"publish_error", result.publish_error},
-                      {"install_commands", result.install_commands}};
+                      {"install_commands", result.install_commands},
+                      {"results", result.results.object()}};
 }
 
 CellResult cell_result_from_json(const Json& json) {
@@ -209,7 +210,8 @@ CellResult cell_result_from_json(const Json& json) {
           .publications = list_from(json["publications"], publication_from),
           .withheld = json["withheld"].string(),
           .publish_error = json["publish_error"].string(),
-          .install_commands = json["install_commands"].strings()};
+          .install_commands = json["install_commands"].strings(),
+          .results = json["results"]};
 }
 
 bool Run::ok() const {

@@ -14,8 +14,8 @@ using yaml::Node;
 
 /// The keys whose change makes a cell build again. The others say only where, how fast and to where.
 const Strings& input_keys() {
-  static const Strings keys =
-      words("formats channels override_channels variant_files runner image network test env pip waive checks");
+  static const Strings keys = words(
+      "formats channels override_channels variant_files runner image network test env pip via_sdist waive checks");
   return keys;
 }
 
@@ -180,6 +180,7 @@ void apply_settings(Settings& settings, const Node& map, const fs::path& folder)
   for (const Node& waiver : map["waive"].items()) settings.waivers.push_back(read_waiver(waiver));
   apply_runner(settings, map);
   apply_pip(settings.wheel, map["pip"], folder);
+  settings.wheel.via_sdist = map["via_sdist"].boolean_or(settings.wheel.via_sdist);
   apply_checks(settings.checks, map["checks"]);
   apply_limits(settings, map);
   apply_publishing(settings.publish, map["publish"]);

@@ -15,9 +15,9 @@ void add(Requirements& requirements, const Strings& specs, const variant::Target
 }
 
 /// Gives the step the toolkit if it `compiles`, and returns what its packages must then require to run.
-Strings supply(Step& step, bool compiles, const Requirements& run, const variant::Target& target) {
+Strings supply(const Job& job, Step& step, bool compiles, const Requirements& run, const variant::Target& target) {
   const variant::Specs supplied = variant::supplied_requirements(
-      target, {.build = specs_of(step.build), .host = specs_of(step.host), .run = specs_of(run)});
+      target, {.build = specs_of(step.build), .host = specs_of(step.host), .run = specs_of(run)}, job.target_platform);
   std::erase_if(step.build, [&](const Requirement& each) { return variant::supplied_by_image(target, each.spec); });
   if (compiles) {
     add(step.build, supplied.build, target);
@@ -27,10 +27,10 @@ Strings supply(Step& step, bool compiles, const Requirements& run, const variant
 }
 
 void supply(Job& job, const variant::Target& target) {
-  if (job.shared) supply(*job.shared, job.shared->script.has_value(), {}, target);
+  if (job.shared) supply(job, *job.shared, job.shared->script.has_value(), {}, target);
   for (Output& output : job.outputs) {
     const bool is_native = output.rules.noarch.empty();
-    const Strings run = supply(output.step, is_native && output.step.script, output.run, target);
+    const Strings run = supply(job, output.step, is_native && output.step.script, output.run, target);
     if (is_native && (output.step.script || job.shared)) add(output.run, run, target);
   }
 }

@@ -19,7 +19,9 @@ variant::Config configure(const variant::Config& defaults, const std::vector<var
                           const RenderOptions& options) {
   std::vector<variant::Config> layers = {defaults};
   if (options.target) {
-    for (const auto& [key, value] : variant::default_keys(*options.target)) layers[0].axes[key] = {.values = {value}};
+    for (const auto& [key, value] : variant::default_keys(*options.target, options.target_platform)) {
+      layers[0].axes[key] = {.values = {value}};
+    }
   }
   layers.insert(layers.end(), files.begin(), files.end());
   layers.push_back(variant::config_from_values(options.variants));

@@ -1,6 +1,6 @@
 #include "front_end.hpp"
-#include "pkgbuild/spec/record.hpp"
 #include "pkgbuild/recipe/requirement_lists.hpp"
+#include "pkgbuild/spec/record.hpp"
 
 namespace pkgbuild::recipe {
 namespace {

@@ -83,18 +83,28 @@ void require_existing(const fs::path& path) {
   if (!fs::exists(path)) throw InputError(fmt::format("there is no recipe at {}", path.string()));
 }
 
+/// One value for the key, from `--variants` or a plan's axis, means what `--target-platform` does.
+RenderOptions with_platform_of_variants(RenderOptions options) {
+  const auto given = options.variants.find("target_platform");
+  if (options.target_platform.empty() && given != options.variants.end() && given->second.size() == 1) {
+    options.target_platform = given->second.front();
+  }
+  return options;
+}
+
 }  // namespace
 
 std::vector<Job> render(const fs::path& recipe, const RenderOptions& options, Reporter& reporter) {
   require_existing(recipe);
-  if (!options.target_platform.empty()) variant::check_platform(options.target_platform);
+  const RenderOptions for_platform = with_platform_of_variants(options);
+  if (!for_platform.target_platform.empty()) variant::check_platform(for_platform.target_platform);
   // The file itself may be a link: what it names is relative to the link's folder.
   const fs::path whole = fs::absolute(recipe);
   const fs::path path =
       fs::is_directory(whole) ? fs::canonical(whole) : fs::canonical(whole.parent_path()) / whole.filename();
   WarnOnce once(reporter);
-  std::vector<Job> jobs = evaluate(path, options, once);
-  for (Job& job : jobs) complete(job, options);
+  std::vector<Job> jobs = evaluate(path, for_platform, once);
+  for (Job& job : jobs) complete(job, for_platform);
   return jobs;
 }
 

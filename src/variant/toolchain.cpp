@@ -108,7 +108,11 @@ Variant forced_keys(const Target& target) {
   return keys;
 }
 
-Variant default_keys(const Target& target) {
+Variant default_keys(const Target& target, std::string_view platform) {
+  if (platform.starts_with("win-")) return {{"c_compiler", "vs2022"}, {"cxx_compiler", "vs2022"}, {"c_stdlib", "vs"}};
+  if (platform.starts_with("osx-")) {
+    return {{"c_compiler", "clang"}, {"cxx_compiler", "clangxx"}, {"c_stdlib", "macosx_deployment_target"}};
+  }
   const std::string& gcc = target.toolchain.host_compiler;
   return {{"c_compiler", "gcc"},
           {"c_compiler_version", gcc},

@@ -1,6 +1,7 @@
 // The conda packages that a target brings into a recipe.
 #include <algorithm>
 
+#include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "pkgbuild/variant/toolchain.hpp"
 
@@ -9,36 +10,35 @@ namespace {
 
 /// Whether `match_spec` names one of `packages`, plain or with a platform as in gxx_linux-64.
 bool names_one_of(std::string_view match_spec, const Strings& packages) {
-  const std::string name = spec::name_of(match_spec);
-  return contains(packages, name.substr(0, name.find("_linux-")));
+  static const Regex platform(R"(_(linux|win|osx)-\w+$)");
+  return contains(packages, platform.replace(spec::name_of(match_spec), ""));
 }
 
 bool declares(const Strings& specs, const Strings& packages) {
   return std::ranges::any_of(specs, [&](const std::string& each) { return names_one_of(each, packages); });
 }
 
-std::string native_package(std::string_view name, std::string_view version) {
-  return fmt::format("{}_{} {}.*", name, spec::native_subdir(), version);
+std::string package_for(std::string_view platform, std::string_view name, std::string_view version) {
+  return fmt::format("{}_{} {}.*", name, platform, version);
 }
 
-void supply_host_compiler(const Toolchain& toolchain, const Strings& declared, Strings& build) {
+void supply_gcc(const Toolchain& toolchain, std::string_view platform, const Strings& declared, Strings& build) {
   const bool has_c = declares(declared, {"gcc", "clang", "c-compiler", "compilers"});
   const bool has_cxx = declares(declared, {"gxx", "clangxx", "cxx-compiler", "compilers"});
   const bool device = toolchain.backend != Backend::cpu;
   if (device && !has_cxx) {
     // Beside a declared C compiler, its version decides.
-    build.push_back(has_c ? fmt::format("gxx_{}", spec::native_subdir())
-                          : native_package("gxx", toolchain.host_compiler));
+    build.push_back(has_c ? fmt::format("gxx_{}", platform) : package_for(platform, "gxx", toolchain.host_compiler));
   }
   // Plain `gcc` and `g++` on PATH: an image's nvcc calls them, and so do recipes that name no compiler.
   const bool image_nvcc = toolchain.backend == Backend::cuda && toolchain.from_image;
   if (image_nvcc || (device && !has_cxx)) build.emplace_back("gxx");
   if ((device || has_c || has_cxx) && !declares(declared, {"sysroot"})) {
-    build.push_back(native_package("sysroot", toolchain.glibc));
+    build.push_back(package_for(platform, "sysroot", toolchain.glibc));
   }
 }
 
-void supply_cuda(const Toolchain& toolchain, const Specs& declared, Specs& supplied) {
+void supply_cuda(const Toolchain& toolchain, std::string_view platform, const Specs& declared, Specs& supplied) {
   const Release release = parse_release(toolchain.version).value();
   const std::string runtime = release.major >= 12 ? "cuda-version" : "cudatoolkit";
   const std::string exact = fmt::format("{} {}.*", runtime, toolchain.version);
@@ -51,7 +51,8 @@ void supply_cuda(const Toolchain& toolchain, const Specs& declared, Specs& suppl
 
   const bool has_nvcc = declares(declared.build, {"cuda-nvcc", "nvcc"});
   if (!toolchain.from_image) supplied.build.push_back(exact);
-  if (!toolchain.from_image && !has_nvcc) supplied.build.push_back(native_package("cuda-nvcc", toolchain.version));
+  if (!toolchain.from_image && !has_nvcc)
+    supplied.build.push_back(package_for(platform, "cuda-nvcc", toolchain.version));
   // A recipe that relies on CUDA_HOME may link libcudart without saying so.
   if (release.major >= 12 && !has_nvcc && !declares(declared.host, {"cuda-cudart-dev"})) {
     supplied.host.emplace_back("cuda-cudart-dev");
@@ -60,10 +61,11 @@ void supply_cuda(const Toolchain& toolchain, const Specs& declared, Specs& suppl
 
 }  // namespace
 
-Specs supplied_requirements(const Target& target, const Specs& declared) {
+Specs supplied_requirements(const Target& target, const Specs& declared, std::string_view platform) {
+  if (platform.empty() || platform == "noarch") platform = spec::native_subdir();
   Specs supplied;
-  supply_host_compiler(target.toolchain, declared.build, supplied.build);
-  if (target.toolchain.backend == Backend::cuda) supply_cuda(target.toolchain, declared, supplied);
+  if (platform.starts_with("linux-")) supply_gcc(target.toolchain, platform, declared.build, supplied.build);
+  if (target.toolchain.backend == Backend::cuda) supply_cuda(target.toolchain, platform, declared, supplied);
   std::erase_if(supplied.build, [&](const std::string& each) { return contains(declared.build, each); });
   std::erase_if(supplied.host, [&](const std::string& each) { return contains(declared.host, each); });
   std::erase_if(supplied.run, [&](const std::string& each) { return contains(declared.run, each); });

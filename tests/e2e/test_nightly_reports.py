@@ -92,3 +92,37 @@ def test_the_schema_takes_the_example_and_refuses_mistakes():
         {"matrix": {"image": ["x"]}},
     ):
         assert not validator.is_valid(example | mistake), mistake
+
+
+def test_the_reports_show_what_a_check_measured(pkgbuild):
+    project = Project(pkgbuild)
+    figures = '{"time <ms>": 1.25, "data": "%s", "runs": 3, "samples": [1, 2]}'
+    checks = [{"name": "speed", "run": f"printf '{figures}' $(cat $PREFIX/share/lib.txt) > results.json"}]
+    unaffected = {"colour": "green", "paths": ["notes.md"]}
+    project.write_plan(matrix={"colour": ["red", "green"]}, checks=checks, include=[unaffected])
+    first = project.run()
+    project.commit({"src/data.txt": "two"})
+    second = project.run()
+
+    assert [cell["results"] for cell in second["cells"]] == [
+        {"speed": {"time <ms>": 1.25, "data": data, "runs": 3}} for data in ("two", "one")
+    ]
+    summary = (project.output / "latest/summary.md").read_text()
+    assert f"| lib-colourred | two | 3 | 1.25 | {second['id']} |" in summary
+    assert f"| lib-colourgreen | one | 3 | 1.25 | {first['id']} |" in summary
+    page = (project.output / "latest/index.html").read_text()
+    assert "<th>time &lt;ms&gt;</th>" in page and "<ms>" not in page
+    plots = re.findall(r"<figcaption>speed: time &lt;ms&gt;</figcaption>(.*?)</figure>", page)
+    assert [plot.count("<rect") for plot in plots] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "script", ["echo '{' > results.json", "echo [1] > results.json", 'ln -s "$CONTROL/private.json" results.json']
+)
+def test_unreadable_results_get_a_warning(pkgbuild, script):
+    project = Project(pkgbuild)
+    (project.control / "private.json").write_text('{"secret": 1}')
+    project.write_plan(checks=[{"name": "speed", "run": script}])
+    done = pkgbuild("nightly", project.plan, "--json")
+    assert "left out of the report" in done.stderr
+    assert json.loads(done.stdout)["cells"][0]["results"] == {}

@@ -108,6 +108,8 @@ struct CellResult {
   std::string withheld;
   std::string publish_error;
   Strings install_commands;
+  /// By check, the numbers and texts of its results.json. An unchanged cell has those of its build.
+  Json results;
 
   [[nodiscard]] bool has_packages() const {
     return (status == Status::built && !awaits_gpu) || status == Status::unchanged;

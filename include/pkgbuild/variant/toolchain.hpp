@@ -76,8 +76,9 @@ std::string local_version(const Toolchain& toolchain);
 
 /// Keys that win over every variant file: cuda, cuda_version, cuda_compiler, cuda_compiler_version and so on.
 Variant forced_keys(const Target& target);
-/// Keys that variant files may override: the host compilers, c_stdlib and their versions.
-Variant default_keys(const Target& target);
+/// Keys that variant files may override: the host compilers, c_stdlib and their versions. An empty `platform` is this
+/// machine's.
+Variant default_keys(const Target& target, std::string_view platform = {});
 /// Keys that enter the build string's hash whether or not the recipe uses them, the architectures among them.
 Variant hashed_keys(const Target& target);
 
@@ -91,7 +92,7 @@ struct Specs {
   Strings run;
 };
 /// What must be added to the `declared` requirements for the toolkit, a fitting host compiler and a true label.
-Specs supplied_requirements(const Target& target, const Specs& declared);
+Specs supplied_requirements(const Target& target, const Specs& declared, std::string_view platform = {});
 
 /// Whether a build requirement names the device compiler, as `compiler('cuda')` does, while the target's image has
 /// it. Such a requirement is left out of the solve.

@@ -77,6 +77,7 @@ class Attempt {
     result_.build_number = latest.build_number;
     result_.packages = latest.packages;
     result_.skipped_tests = latest.skipped_tests;
+    result_.results = latest.results;
   }
 
   /// A file's name is known only after the build. The last build's is a guess that mostly spares a second one.

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/lock.hpp"
 #include "pkgbuild/cache/store.hpp"
 #include "pkgbuild/channel/local.hpp"
 #include "pkgbuild/nightly/versions.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 
 namespace pkgbuild::nightly {
 namespace {

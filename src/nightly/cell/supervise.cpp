@@ -1,6 +1,7 @@
 #include <fcntl.h>
 
 #include "../retry.hpp"
+#include "check_files.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
@@ -111,11 +112,7 @@ CellResult run_cell(const Workspace& workspace, const Start& start, const Cell& 
   CellResult result = attempt_until_settled(workspace, start, cell, command);
   result.seconds = clock.seconds() + (earlier ? earlier->seconds : 0);
   result.awaits_gpu = work == CellWork::before_gpu && result.status == Status::built;
-  const fs::path checks = store.cell_folder(start.id, cell.id) / "checks";
-  result.check_files.clear();
-  for (const std::string& file : fs::exists(checks) ? list_files(checks) : Strings{}) {
-    result.check_files.push_back("checks/" + file);
-  }
+  note_what_checks_left(store.cell_folder(start.id, cell.id), result, workspace.reporter);
   if (result.status != Status::built) remove_tree(store.packages_folder(start.id, cell.id));
   store.save(start.id, result);
   return result;

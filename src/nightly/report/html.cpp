@@ -4,40 +4,12 @@
 #include "pkgbuild/base/files.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/nightly/report.hpp"
-#include "plot.hpp"
+#include "results.hpp"
+#include "trends.hpp"
 #include "wording.hpp"
 
 namespace pkgbuild::nightly {
 namespace {
-
-struct Series {
-  std::vector<Point> sizes;
-  std::vector<Point> times;
-};
-
-/// By cell, and under "" for whole runs.
-using Trends = std::map<std::string, Series>;
-
-void add_to_trends(Trends& trends, const Run& run) {
-  Point size{.time = run.stamp};
-  Point time{.time = run.stamp};
-  for (const CellResult& cell : run.cells) {
-    const auto bytes = cell.has_packages() ? static_cast<double>(cell.size()) : 0;
-    size.value += bytes;
-    time.value += cell.seconds;
-    if (cell.status != Status::built) continue;
-    trends[cell.id].sizes.push_back({.time = run.stamp, .value = bytes});
-    trends[cell.id].times.push_back({.time = run.stamp, .value = cell.seconds});
-  }
-  trends[""].sizes.push_back(size);
-  trends[""].times.push_back(time);
-}
-
-std::string plots(const Series& series, std::string_view size_title, std::string_view time_title) {
-  const auto as_size = [](double bytes) { return human_size(static_cast<std::uint64_t>(bytes)); };
-  return fmt::format(R"(<div class="plots">{}{}</div>)", plot(size_title, series.sizes, as_size),
-                     plot(time_title, series.times, human_duration));
-}
 
 std::string column_of(const CellResult& cell) {
   const std::string toolkit = value_or(cell.axes, "toolkit");
@@ -77,6 +49,18 @@ std::string grid(const Run& run) {
     for (const std::string& column : columns) html += fmt::format("<td>{}</td>", value_or(tiles[row], column));
   }
   return html + "</tr></table></div>\n";
+}
+
+std::string html_table(const ResultTable& table) {
+  const auto line = [](const Strings& texts, std::string_view tag) {
+    std::string html;
+    for (const std::string& text : texts) html += fmt::format("<{0}>{1}</{0}>", tag, markup_text(text));
+    return fmt::format("<tr>{}</tr>\n", html);
+  };
+  std::string lines = line(table.header, "th");
+  for (const Strings& row : table.rows) lines += line(row, "td");
+  return fmt::format(R"(<h2>Results of {}</h2><div class="scroll"><table class="results">{}</table></div>)",
+                     markup_text(table.check), lines);
 }
 
 /// `values` are HTML.
@@ -135,12 +119,12 @@ std::string error_box(std::string_view error) {
   return fmt::format("<pre class=\"error\">{}</pre>\n", markup_text(error));
 }
 
-std::string section(const CellResult& cell, const std::string& log, const Series& series) {
+std::string section(const CellResult& cell, const std::string& log, const Trends& trends) {
   std::string html =
       fmt::format(R"(<section id="{0}"><h3><span class="badge {1}">{1}</span> {0} <small>{2}</small></h3>)",
                   markup_text(cell.id), verdict_of(cell), markup_text(cell.version));
   if (verdict_of(cell) == "failed") html += error_box(error_of(cell));
-  html += fmt::format("<dl>{}</dl>\n{}", facts(cell), plots(series, "Size of each build", "Time of each build"));
+  html += fmt::format("<dl>{}</dl>\n{}", facts(cell), trends.plots_of_cell(cell.id));
   if (!log.empty()) html += fmt::format("<details><summary>Log</summary><pre>{}</pre></details>", markup_text(log));
   return html + "</section>\n";
 }
@@ -149,16 +133,17 @@ std::string section(const CellResult& cell, const std::string& log, const Series
 
 std::string html_report(const Run& run, const Logs& logs, const std::vector<Run>& earlier) {
   Trends trends;
-  for (const Run& past : earlier) add_to_trends(trends, past);
-  add_to_trends(trends, run);
+  for (const Run& past : earlier) trends.add(past);
+  trends.add(run);
 
   std::string body = grid(run);
   for (const std::string& error : run.errors) body += error_box(error);
-  body += plots(trends[""], "Size of all packages, by run", "Build time of all cells, by run") + "\n<h2>Cells</h2>\n";
+  for (const ResultTable& table : result_tables(run)) body += html_table(table);
+  body += trends.plots_of_runs() + "\n<h2>Cells</h2>\n";
   std::vector<const CellResult*> failures_first;
   for (const CellResult& cell : run.cells) failures_first.push_back(&cell);
   std::ranges::stable_partition(failures_first, [](const CellResult* cell) { return !cell->ok(); });
-  for (const CellResult* cell : failures_first) body += section(*cell, value_or(logs, cell->id), trends[cell->id]);
+  for (const CellResult* cell : failures_first) body += section(*cell, value_or(logs, cell->id), trends);
   if (!run.pruned.empty())
     body += fmt::format("<h2>Pruned</h2><p>{}</p>\n", join(publication_lines(run.pruned), "<br>"));
 

@@ -1,4 +1,5 @@
 #include "pkgbuild/nightly/report.hpp"
+#include "results.hpp"
 #include "wording.hpp"
 
 namespace pkgbuild::nightly {
@@ -32,6 +33,18 @@ std::string row(const CellResult& cell) {
                      cell.has_packages() ? human_size(cell.size()) : "");
 }
 
+std::string markdown_table(const ResultTable& table) {
+  const auto line = [](const Strings& texts) {
+    std::string text = "|";
+    for (const std::string& each : texts) text += fmt::format(" {} |", inline_text(each));
+    return text + "\n";
+  };
+  std::string text = fmt::format("\n### Results of {}\n\n{}|---|{}|\n", inline_text(table.check), line(table.header),
+                                 join(Strings(table.header.size() - 1, "--:"), "|"));
+  for (const Strings& texts : table.rows) text += line(texts);
+  return text;
+}
+
 }  // namespace
 
 std::string markdown_report(const Run& run) {
@@ -43,6 +56,11 @@ std::string markdown_report(const Run& run) {
   for (const CellResult& cell : run.cells) {
     whole = whole && text.size() < room_for_table;
     if (whole) text += row(cell);
+  }
+  for (const ResultTable& table : result_tables(run)) {
+    const std::string results = markdown_table(table);
+    whole = whole && text.size() + results.size() < room_for_table;
+    if (whole) text += results;
   }
   if (!run.pruned.empty()) text += fmt::format("\nPruned {}.\n", count_of(run.pruned.size(), "file"));
   for (const std::string& error : run.errors) text += "\n### Error\n\n" + block(error);

@@ -26,8 +26,11 @@ std::size_t character_length(std::string_view text) {
   return code < least.at(length) || forbidden ? 0 : length;
 }
 
+/// A line that only introduces a list gets the list's first item.
 std::string first_line(std::string_view text) {
-  return std::string(text.substr(0, text.find('\n')));
+  const Strings all = lines(text);
+  if (all.empty()) return "";
+  return all.size() > 1 && all[0].ends_with(':') ? fmt::format("{} {}", all[0], trim(all[1])) : all[0];
 }
 
 std::string fate_of_packages(const CellResult& cell) {
@@ -103,7 +106,10 @@ std::string tally(const Run& run) {
 std::string outcome_of(const CellResult& cell) {
   if (!cell.publish_error.empty())
     return fmt::format("{}, not published: {}", cell.version, first_line(cell.publish_error));
-  return cell.has_packages() ? cell.version + fate_of_packages(cell) : first_line(cell.reason);
+  if (!cell.has_packages()) return first_line(cell.reason);
+  const std::size_t skipped = cell.skipped_tests.size();
+  return cell.version + fate_of_packages(cell) +
+         (skipped > 0 ? fmt::format("; {} did not run", count_of(skipped, "test")) : "");
 }
 
 }  // namespace pkgbuild::nightly

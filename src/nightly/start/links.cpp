@@ -16,6 +16,7 @@ using Indexes = std::vector<std::size_t>;
 void refuse_clashes(const std::vector<Surveyed>& cells, const fs::path& plan_file) {
   std::map<std::pair<std::string, std::string>, const Surveyed*> makers;
   for (const Surveyed& surveyed : cells) {
+    if (surveyed.is_foreign) continue;
     for (const auto& [file, variant] : surveyed.files) {
       const Surveyed& first = *makers.try_emplace({surveyed.cell->flavour.name, file}, &surveyed).first->second;
       if (first.files.at(file) != variant) throw_clash(*first.cell, *surveyed.cell, file, plan_file);
@@ -31,7 +32,8 @@ Indexes skip_repeats(std::vector<Surveyed>& cells, const fs::path& plan_file) {
     const Cell& cell = *surveyed.cell;
     const std::size_t own = builders.size();
     const std::string key = fmt::format("{}/{}/{}", cell.recipe.name, cell.flavour.name, surveyed.files);
-    builders.push_back(surveyed.files.empty() ? own : first_by_files.emplace(key, own).first->second);
+    builders.push_back(surveyed.files.empty() || surveyed.is_foreign ? own
+                                                                     : first_by_files.emplace(key, own).first->second);
     if (builders.back() == own) continue;
     const Cell& first = *cells[builders.back()].cell;
     if (first.settings.inputs != cell.settings.inputs)
@@ -56,11 +58,11 @@ std::vector<Indexes> direct_needs(const std::vector<Surveyed>& cells, const Inde
   std::vector<Indexes> needs(cells.size());
   for (std::size_t index = 0; index < cells.size(); ++index) {
     const Cell& cell = *cells[index].cell;
-    if (builders[index] != index) continue;
+    if (builders[index] != index || cells[index].is_foreign) continue;
     for (const std::string& name : cells[index].required) {
       if (contains(cells[index].planned.names, name)) continue;
       for (const std::size_t maker : makers[{cell.flavour.name, name}]) {
-        if (fit_together(cell, *cells[maker].cell)) needs[index].push_back(builders[maker]);
+        if (!cells[maker].is_foreign && fit_together(cell, *cells[maker].cell)) needs[index].push_back(builders[maker]);
       }
     }
   }

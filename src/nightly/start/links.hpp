@@ -15,6 +15,8 @@ struct Surveyed {
   std::set<std::string> required;
   /// The toolkit and variant of each of its packages, by file name.
   StringMap files;
+  /// It is for another platform, so no other cell can stand on its packages.
+  bool is_foreign = false;
 };
 
 /// Skips each cell that would only repeat another's files, finds what each needs, and puts it after that.

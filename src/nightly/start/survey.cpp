@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <ranges>
 
-#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "../values.hpp"
 #include "branch.hpp"
 #include "links.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/nightly/start.hpp"
 #include "pkgbuild/nightly/versions.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "rendered.hpp"
 #include "repositories.hpp"
 
@@ -70,6 +70,7 @@ class Surveyor {
       try {
         for (recipe::Job& job : rendered.jobs) describe_job(job, surveyed);
         fix_sources(cell, rendered.jobs, planned);
+        skip_if_foreign(rendered.jobs.front(), surveyed);
       } catch (const std::runtime_error& error) {
         planned.error = describe(error);
         surveyed.files.clear();
@@ -103,6 +104,16 @@ class Surveyor {
     for (const recipe::Requirements* list : installed_lists(job)) {
       for (const auto& requirement : *list)
         surveyed.required.insert(package_name(cell.flavour, required_name(requirement)));
+    }
+  }
+
+  /// So one plan can describe all of a project's platforms.
+  static void skip_if_foreign(const recipe::Job& job, Surveyed& surveyed) {
+    try {
+      build::require_buildable(job);
+    } catch (const InputError& error) {
+      surveyed.planned.skipped = error.what();
+      surveyed.is_foreign = true;
     }
   }
 

@@ -60,9 +60,9 @@ VariantFiles load_variant_files(const fs::path& recipe_folder, const RenderOptio
   const variant::Axis named = result.config.axes.at("target_platform");
   const bool is_given = std::ranges::contains(options.variant_files, fs::path(named.where.file));
   if (!is_given || named.values.size() > 1 || named.values.front() == assumed) return result;
-  result = load_for(named.values.front(), paths, options, reporter);
-  variant::force(result.config, "target_platform", named.values.front());
-  return result;
+  RenderOptions for_named = options;
+  for_named.target_platform = named.values.front();
+  return load_for(for_named.target_platform, paths, for_named, reporter);
 }
 
 }  // namespace pkgbuild::recipe::meta

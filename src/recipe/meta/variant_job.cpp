@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "../front_end.hpp"
 #include "output.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "schema.hpp"
 #include "sources.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "../front_end.hpp"
-#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "functions.hpp"
 #include "output.hpp"
 #include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/spec/record.hpp"
 #include "requirements.hpp"
 

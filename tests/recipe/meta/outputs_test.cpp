@@ -134,7 +134,8 @@ requirements:
 
   for (const auto& [backend, version] : {std::pair{variant::Backend::cpu, ""}, {variant::Backend::cuda, "11.8"}}) {
     recipe.options.target = variant::select_target(backend, version, "", {});
-    CHECK_THAT(join(specs_of(recipe.output().step.build), " "), !ContainsSubstring("nvcc") && !ContainsSubstring("None"));
+    CHECK_THAT(join(specs_of(recipe.output().step.build), " "),
+               !ContainsSubstring("nvcc") && !ContainsSubstring("None"));
   }
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "pkgbuild/recipe/finalize.hpp"
 #include "pkgbuild/recipe/render.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "support/testing.hpp"
 
 namespace pkgbuild::recipe::meta_testing {
