@@ -7,6 +7,7 @@
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "step.hpp"
 #include "wheel_tests.hpp"
 
@@ -89,7 +90,8 @@ int open_shell(const recipe::Job& job, const Options& options, Reporter& reporte
   const source::Fetched sources = source::fetch(job.sources, fetch_options(options), log);
   const LockedJob locked = lock_job(workshop, with_image_python(workshop, job));
   const Bench bench = lay_out(workshop, locked, sources);
-  ReadyStep step = job.shared && job.shared->script ? prepare_shared_step(bench) : prepare_output_step(bench, 0);
+  ReadyStep step =
+      job.shared && shared_steps(job).front()->script ? prepare_shared_step(bench, 0) : prepare_output_step(bench, 0);
   step.launch.interactive = true;
   step.launch.gpus = options.gpus;
   step.launch.preamble += "PS1='(pkgbuild) \\w\\$ '\n";

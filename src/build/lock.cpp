@@ -13,6 +13,17 @@ bool lacks_toolchain(const Failure& error) {
   return unnamed.search(error.what()).has_value();
 }
 
+/// conda-build would go and build a neighbouring folder that is named like the missing package.
+std::optional<fs::path> recipe_of_missing(const Failure& error, const recipe::Job& job) {
+  static const Regex missing(R"(─ (\w[\w.-]*) .*does not exist)");
+  for (const Regex::Match& match : missing.find_all(error.what())) {
+    const fs::path folder = job.recipe_file.parent_path().parent_path() / match[1];
+    std::error_code unreadable;
+    if (fs::exists(folder / "meta.yaml", unreadable) || fs::exists(folder / "recipe.yaml", unreadable)) return folder;
+  }
+  return std::nullopt;
+}
+
 class Locker {
  public:
   Locker(Workshop& workshop, const recipe::Job& job) : workshop_(workshop), job_(job) {}
@@ -33,11 +44,18 @@ class Locker {
   recipe::Solution recall(const Json& environments) {
     recipe::Solution solution{.build = recall_one(environments["build"])};
     solution.host = recall_one(environments["host"]);
+    solution.run = recall_one(environments["run"]);
     return solution;
   }
 
-  LockedOutput lock(const recipe::Output& output, const recipe::Solution& shared, recipe::Solution solution) {
-    recipe::Metadata metadata = recipe::finalize(job_, output, shared, solution, siblings_);
+  LockedOutput lock(const recipe::Output& output, const LockedJob& locked, recipe::Solution solution) {
+    const auto finalize = [&] {
+      return recipe::finalize(job_, output, locked.shared, solution, siblings_, locked.before_shared);
+    };
+    if (output.pin_depends != recipe::PinDepends::none && solution.run.empty()) {
+      solution.run = solve_one("run", finalize().record.depends, {});
+    }
+    recipe::Metadata metadata = finalize();
     siblings_.push_back(metadata);
     promise(metadata);
     return {.solution = std::move(solution), .metadata = std::move(metadata)};
@@ -53,6 +71,10 @@ class Locker {
         throw Failure(error.what(),
                       "the recipe asks for a compiler or stdlib that no variant file names; select a "
                       "toolchain with --cuda, --rocm or --cpu, or give the variant file with -m");
+      }
+      if (const auto recipe = recipe_of_missing(error, job_)) {
+        throw Failure(error.what(),
+                      fmt::format("{} may make it; name that recipe too, and both build in order", recipe->string()));
       }
       throw;
     }
@@ -107,9 +129,10 @@ LockedJob lock_job(Workshop& workshop, recipe::Job job, std::span<const recipe::
   LockedJob locked{.job = std::move(job)};
   Locker locker(workshop, locked.job);
   for (const recipe::Metadata& package : unbuilt) locker.promise(package);
+  for (const recipe::Step& step : locked.job.before_shared) locked.before_shared.push_back(locker.solve(step));
   if (locked.job.shared) locked.shared = locker.solve(*locked.job.shared);
   for (const recipe::Output& output : locked.job.outputs) {
-    locked.outputs.push_back(locker.lock(output, locked.shared, locker.solve(output.step)));
+    locked.outputs.push_back(locker.lock(output, locked, locker.solve(output.step)));
   }
   return locked;
 }
@@ -117,11 +140,12 @@ LockedJob lock_job(Workshop& workshop, recipe::Job job, std::span<const recipe::
 LockedJob relock_job(Workshop& workshop, recipe::Job job, const Json& lock) {
   LockedJob locked{.job = std::move(job)};
   Locker locker(workshop, locked.job);
+  for (const Json& each : lock["earlier_environments"].array()) locked.before_shared.push_back(locker.recall(each));
   locked.shared = locker.recall(lock["shared_environments"]);
   for (std::size_t index = 0; index < locked.job.outputs.size(); ++index) {
     const Json& entry = lock["outputs"].array().at(index);
     const Json& environments = (entry.contains("environments") ? entry : lock)["environments"];
-    locked.outputs.push_back(locker.lock(locked.job.outputs[index], locked.shared, locker.recall(environments)));
+    locked.outputs.push_back(locker.lock(locked.job.outputs[index], locked, locker.recall(environments)));
   }
   return locked;
 }
@@ -146,6 +170,7 @@ UnixTime timestamp_of(const LockedJob& locked, const source::Fetched& sources, c
       for (const recipe::SolvedPackage& package : *packages) latest = std::max(latest, package.record.timestamp / 1000);
     }
   };
+  std::ranges::for_each(locked.before_shared, include);
   include(locked.shared);
   for (const LockedOutput& output : locked.outputs) include(output.solution);
   return latest;

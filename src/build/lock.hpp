@@ -17,6 +17,8 @@ struct LockedJob {
   recipe::Solution shared;
   /// One for each of the job's outputs.
   std::vector<LockedOutput> outputs;
+  /// One for each such step of the job.
+  std::vector<recipe::Solution> before_shared;
 };
 
 Purpose purpose_of(const recipe::Job& job);

@@ -24,7 +24,9 @@ Json describe_solution(const recipe::Solution& solution) {
     }
     return list;
   };
-  return Json::Object{{"build", describe_all(solution.build)}, {"host", describe_all(solution.host)}};
+  Json described = Json::Object{{"build", describe_all(solution.build)}, {"host", describe_all(solution.host)}};
+  if (!solution.run.empty()) described.set("run", describe_all(solution.run));
+  return described;
 }
 
 Json describe_output(const recipe::Output& output) {
@@ -97,6 +99,9 @@ Json describe_lock(Workshop& workshop, const LockedJob& locked, std::size_t outp
     Json entry = describe_output(job.outputs[index]);
     if (index != output) entry.set("environments", describe_solution(locked.outputs[index].solution));
     lock.member("outputs").push_back(std::move(entry));
+  }
+  for (const recipe::Solution& solution : locked.before_shared) {
+    lock.member("earlier_environments").push_back(describe_solution(solution));
   }
   if (job.shared) lock.set("shared_environments", describe_solution(locked.shared));
   if (job.target) {

@@ -6,6 +6,7 @@
 #include "pkgbuild/audit/build_audit.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/pack/conda.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "wheel_make.hpp"
 
 namespace pkgbuild::build {
@@ -34,7 +35,7 @@ class Maker {
     for (const recipe::Output& output : job_.outputs) append(waivers, waivers_of(output, workshop_.options()));
     audit::validate_waivers(waivers);
 
-    if (job_.shared) run_shared_step();
+    for (std::size_t index = 0; index < shared_steps(job_).size(); ++index) run_shared_step(index);
     for (std::size_t index = 0; index < job_.outputs.size(); ++index) make_output(index);
     if (job_.target && !has_device_code_) audit::require_no_device_sources(bench_.work.folder, *job_.target, waivers);
     if (makes_wheels(job_, workshop_.options()) && !has_wheel_) {
@@ -55,9 +56,10 @@ class Maker {
     clock_.finished("script");
   }
 
-  void run_shared_step() {
-    const ReadyStep step = prepare_shared_step(bench_);
+  void run_shared_step(std::size_t index) {
+    const ReadyStep step = prepare_shared_step(bench_, index);
     const payload::Snapshot installed = payload::snapshot(step.host.folder);
+    std::ignore = copy_shared_files(step.host, installed);
     run_script(step);
     shared_prefix_ = step.host.folder;
     shared_files_ = payload::new_files(shared_prefix_, installed);
@@ -144,15 +146,17 @@ class Maker {
                   const audit::BuildVerdict& verdict) {
     const Options& options = workshop_.options();
     const recipe::Metadata& metadata = bench.locked.outputs[index].metadata;
+    StringMap extra_files = {
+        {std::string(lock_file), describe_lock(workshop_, bench.locked, index, bench.timestamp).dump(1)},
+        {"pkgbuild/audit.json", verdict.report.dump(1)}};
+    if (!metadata.run_environment.empty()) extra_files["requires"] = join(metadata.run_environment, "\n") + "\n";
     pack::write_info({.job = bench.locked.job,
                       .output = bench.locked.job.outputs[index],
                       .metadata = metadata,
                       .payload = payload,
                       .work = bench.work.folder,
                       .channels = workshop_.repository().channel_urls(),
-                      .extra_files = {{std::string(lock_file),
-                                       describe_lock(workshop_, bench.locked, index, bench.timestamp).dump(1)},
-                                      {"pkgbuild/audit.json", verdict.report.dump(1)}},
+                      .extra_files = std::move(extra_files),
                       .timestamp = bench.timestamp,
                       .output_folder = options.output_folder},
                      workshop_.log());

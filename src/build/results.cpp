@@ -40,6 +40,7 @@ void add_output(cache::Key& key, const std::string& label, const recipe::Output&
   key.add(label + " settings", output.settings.dump()).add(label + " variant", output.variant);
   for (const auto& [name, text] : metadata.recipe_files)
     key.add(fmt::format("{} rendered {}", label, name), digest(text));
+  if (!metadata.run_environment.empty()) key.add(label + " run environment", metadata.run_environment);
 }
 
 void add_packing(cache::Key& key, const recipe::Job& job, const Options& options) {
@@ -85,6 +86,10 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
   }
   add_packing(key, job, options);
   add_wheel_inputs(key, workshop, locked);
+  for (std::size_t index = 0; index < job.before_shared.size(); ++index) {
+    add_step(key, fmt::format("earlier step {}", index + 1), job.before_shared[index], locked.before_shared[index],
+             options);
+  }
   if (job.shared) add_step(key, "shared step", *job.shared, locked.shared, options);
   for (std::size_t index = 0; index < job.outputs.size(); ++index) {
     const recipe::Output& output = job.outputs[index];

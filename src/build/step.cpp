@@ -2,6 +2,7 @@
 
 #include "compilers.hpp"
 #include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/recipe/requirement_lists.hpp"
 #include "variables.hpp"
 
 namespace pkgbuild::build {
@@ -86,13 +87,15 @@ Bench lay_out(Workshop& workshop, const LockedJob& locked, const source::Fetched
   return bench;
 }
 
-ReadyStep prepare_shared_step(const Bench& bench) {
+ReadyStep prepare_shared_step(const Bench& bench, std::size_t index) {
   const recipe::Job& job = bench.locked.job;
   const recipe::Metadata& first = bench.locked.outputs.front().metadata;
   spec::Record package = first.record;
   package.name = job.shared_name;
   package.version = job.shared_version;
-  return prepare(bench, *job.shared, bench.locked.shared, package, first.hash);
+  const std::vector<recipe::Solution>& earlier = bench.locked.before_shared;
+  return prepare(bench, *shared_steps(job).at(index), index < earlier.size() ? earlier[index] : bench.locked.shared,
+                 package, first.hash);
 }
 
 ReadyStep prepare_output_step(const Bench& bench, std::size_t output) {

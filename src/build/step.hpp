@@ -24,7 +24,8 @@ struct ReadyStep {
   Launch launch;
   PythonTools python;
 };
-ReadyStep prepare_shared_step(const Bench& bench);
+/// `index` counts the job's `shared_steps`.
+ReadyStep prepare_shared_step(const Bench& bench, std::size_t index);
 ReadyStep prepare_output_step(const Bench& bench, std::size_t output);
 
 /// Selects and relocates the files that an output's step left in its prefix.

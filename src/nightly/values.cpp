@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pkgbuild/nightly/settings.hpp"
+
 namespace pkgbuild::nightly {
 
 std::size_t read_choice(const yaml::Node& node, const Strings& choices) {
@@ -48,6 +50,11 @@ std::string as_name(std::string_view text) {
     name += alphanumeric || (!name.empty() && (letter == '.' || letter == '-')) ? letter : '_';
   }
   return name;
+}
+
+void allow_settings_and(const yaml::Node& map, Strings keys) {
+  append(keys, setting_keys());
+  yaml::reject_unknown_keys(map, keys);
 }
 
 }  // namespace pkgbuild::nightly

@@ -27,4 +27,7 @@ auto locate_errors(const Location& where, const Action& action) {
 /// `text` with `_` for each character that `read_name` would refuse.
 std::string as_name(std::string_view text);
 
+/// Throws InputError at a key of `map` that is neither a setting nor one of `keys`.
+void allow_settings_and(const yaml::Node& map, Strings keys);
+
 }  // namespace pkgbuild::nightly

@@ -90,9 +90,9 @@ class Graph {
       const auto add = [&](std::set<std::size_t>& set, const recipe::Requirements& requirements) {
         for (const recipe::Requirement& requirement : requirements) set.merge(makers_for(job, output, requirement));
       };
-      if (job.shared) {
-        add(needs.to_build, job.shared->build);
-        add(needs.to_build, job.shared->host);
+      for (const recipe::Step* step : shared_steps(job)) {
+        add(needs.to_build, step->build);
+        add(needs.to_build, step->host);
       }
       add(needs.to_build, output.step.build);
       add(needs.to_build, output.step.host);

@@ -27,7 +27,7 @@ Strings supply(const Job& job, Step& step, bool compiles, const Requirements& ru
 }
 
 void supply(Job& job, const variant::Target& target) {
-  if (job.shared) supply(job, *job.shared, job.shared->script.has_value(), {}, target);
+  for (Step* step : shared_steps(job)) supply(job, *step, step->script.has_value(), {}, target);
   for (Output& output : job.outputs) {
     const bool is_native = output.rules.noarch.empty();
     const Strings run = supply(job, output.step, is_native && output.step.script, output.run, target);

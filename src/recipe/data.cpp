@@ -10,14 +10,12 @@ namespace {
 
 jinja::Value plain_scalar(const std::string& text) {
   static const Regex real(R"(-?\d+\.\d+)");
-  if (const auto integer = parse_integer(text); integer && std::to_string(*integer) == text) return *integer;
   if (real.full_match(text)) {
     double number = 0;
     std::from_chars(text.data(), text.data() + text.size(), number);
     return jinja::Value::real(number, text);
   }
-  if (lower(text) == "true" || lower(text) == "false") return lower(text) == "true";
-  return text;
+  return plain_value(text);
 }
 
 jinja::Value to_value(const yaml::Node& node) {
@@ -30,6 +28,12 @@ jinja::Value to_value(const yaml::Node& node) {
 }
 
 }  // namespace
+
+jinja::Value plain_value(const std::string& text) {
+  if (lower(text) == "true" || lower(text) == "false") return lower(text) == "true";
+  const auto number = parse_integer(text);
+  return number && std::to_string(*number) == text ? jinja::Value(*number) : jinja::Value(text);
+}
 
 jinja::Value parse_data(std::string_view text, std::string_view format, const std::string& origin) {
   const std::string name = lower(format);

@@ -47,22 +47,39 @@ void pin_as_built(std::string& spec, const Output& output, const Resolver& resol
   }
 }
 
-void add_dependencies(spec::Record& record, const Output& output, const Resolver& resolver, const Solution& shared,
-                      const Solution& own) {
+/// What a step ignores, it also ignores of the steps before it.
+void add_inherited_exports(spec::Record& record, const Job& job, const Output& output,
+                           std::span<const Solution* const> solutions) {
+  const std::vector<const Step*> steps = shared_steps(job);
+  Step heir = output.step;
+  for (std::size_t index = steps.size(); index > 0 && heir.inherits_run_exports; --index) {
+    Step step = *steps[index - 1];
+    append(step.ignore_run_exports, heir.ignore_run_exports);
+    append(step.ignore_run_exports_from, heir.ignore_run_exports_from);
+    add_exports(record, job, output, step, *solutions[index - 1]);
+    heir = std::move(step);
+  }
+}
+
+void add_dependencies(spec::Record& record, const Output& output, const Resolver& resolver,
+                      std::span<const Solution* const> shared, const Solution& own) {
   const Job& job = resolver.job;
   record.depends = resolver.resolve(output.run);
   record.constrains = resolver.resolve(output.run_constrained);
-  // recipe.yaml's outputs inherit the run exports of their staging output; meta.yaml's do not.
-  if (job.shared && job.format != Format::meta_yaml) {
-    Step step = *job.shared;
-    append(step.ignore_run_exports, output.step.ignore_run_exports);
-    append(step.ignore_run_exports_from, output.step.ignore_run_exports_from);
-    add_exports(record, job, output, std::move(step), shared);
-  }
+  // recipe.yaml's outputs inherit run exports; meta.yaml's do not.
+  if (job.format != Format::meta_yaml) add_inherited_exports(record, job, output, shared);
   add_exports(record, job, output, output.step, own);
   for (std::string& spec : record.depends) pin_as_built(spec, output, resolver);
   record.depends = without_repeats(record.depends);
   record.constrains = without_repeats(record.constrains);
+}
+
+/// As `conda create --file` reads it.
+Strings as_environment_file(std::vector<SolvedPackage> packages, const spec::Record& record) {
+  packages.push_back({.record = record});
+  Strings specs = exact_specs(packages);
+  for (std::string& spec : specs) spec = replace_all(spec, " ", "=");
+  return specs;
 }
 
 Json index_of(const spec::Record& record, const Job& job, const Output& output) {
@@ -84,9 +101,11 @@ std::vector<Test> resolved_tests(const Output& output, const Resolver& resolver)
   std::vector<Test> tests = output.tests;
   for (Test& test : tests) {
     for (Requirements* list : {&test.requirements, &test.build_requirements}) {
-      for (Requirement& requirement : *list) {
-        requirement = {.spec = resolver.resolve(requirement), .where = requirement.where};
-        pin_as_built(requirement.spec, output, resolver);
+      for (const Requirement& requirement : std::exchange(*list, {})) {
+        for (std::string& spec : resolver.resolve(Requirements{requirement})) {
+          pin_as_built(spec, output, resolver);
+          list->push_back({.spec = spec, .where = requirement.where});
+        }
       }
     }
   }
@@ -96,10 +115,17 @@ std::vector<Test> resolved_tests(const Output& output, const Resolver& resolver)
 }  // namespace
 
 Metadata finalize(const Job& job, const Output& output, const Solution& shared, const Solution& own,
-                  std::span<const Metadata> siblings) {
+                  std::span<const Metadata> siblings, std::span<const Solution> before_shared) {
+  if (before_shared.size() != job.before_shared.size()) throw std::invalid_argument("a step has no solution");
   const bool is_meta = job.format == Format::meta_yaml;
-  Resolver resolver{.job = job, .step = output.step, .siblings = siblings, .environments = {own.host}};
-  if (!is_meta) resolver.environments.emplace_back(shared.host);
+  std::vector<const Solution*> inherited;
+  for (const Solution& solution : before_shared) inherited.push_back(&solution);
+  inherited.push_back(&shared);
+  Resolver resolver{
+      .job = job, .step = output.step, .siblings = siblings, .environments = {own.host}, .solution = &own};
+  for (const Solution* solution : inherited | std::views::reverse) {
+    if (!is_meta) resolver.environments.emplace_back(solution->host);
+  }
   if (!is_meta || !declares_host(job, output.step)) resolver.environments.emplace_back(own.build);
 
   Metadata result{.variant = output.variant, .recipe_files = output.recipe_files};
@@ -111,7 +137,8 @@ Metadata finalize(const Job& job, const Output& output, const Solution& shared, 
             .subdir = output.subdir,
             .noarch = output.rules.python_version_independent ? "python" : output.rules.noarch,
             .track_features = output.index["track_features"].string_or("")};
-  add_dependencies(record, output, resolver, shared, own);
+  add_dependencies(record, output, resolver, inherited, own);
+  if (output.pin_depends == PinDepends::strict && !own.run.empty()) record.depends = exact_specs(own.run);
 
   Json hashed = output.hashed;
   if (is_meta) {
@@ -122,6 +149,7 @@ Metadata finalize(const Job& job, const Output& output, const Solution& shared, 
       return solved != nullptr ? std::optional(solved->version) : std::nullopt;
     });
   }
+  if (output.pin_depends != PinDepends::none) result.run_environment = as_environment_file(own.run, record);
   result.hash_input = hash_input_text(hashed);
   result.hash = hash_of(hashed);
 

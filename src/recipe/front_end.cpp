@@ -1,19 +1,17 @@
+// The variant of a render, and the variables that follow from it.
 #include "front_end.hpp"
 
-#include "pkgbuild/base/digest.hpp"
+#include <algorithm>
+
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::recipe {
-namespace {
 
-/// "3.12" of "3.12.* *_cpython".
-std::string leading_parts(std::string_view version, std::size_t count, std::string_view separator = ".") {
+std::string leading_parts(std::string_view version, std::size_t count, std::string_view separator) {
   Strings parts = words(version.substr(0, version.find(' ')), ".*");
   if (parts.size() > count) parts.resize(count);
   return join(parts, separator);
 }
-
-}  // namespace
 
 variant::Config configure(const variant::Config& defaults, const std::vector<variant::Config>& files,
                           const RenderOptions& options) {
@@ -71,31 +69,6 @@ bool agree(const variant::Variant& left, const variant::Variant& right) {
     const auto other = right.find(entry.first);
     return other == right.end() || other->second == entry.second;
   });
-}
-
-Json with_target_keys(Json keys, const RenderOptions& options) {
-  if (!options.target) return keys;
-  for (const auto& [key, value] : variant::hashed_keys(*options.target)) keys.set(key, value);
-  return keys;
-}
-
-std::string hash_input_text(const Json& hashed) {
-  Strings members;
-  for (const auto& [key, value] : hashed.object()) members.push_back(Json(key).dump() + ": " + value.dump());
-  return "{" + join(members, ", ") + "}";
-}
-
-std::string hash_of(const Json& hashed) {
-  constexpr std::size_t digits = 7;
-  return digest(hash_input_text(hashed), Algorithm::sha1).substr(0, digits);
-}
-
-std::string default_build_string(const std::optional<variant::Target>& target, std::string_view prefix,
-                                 std::string_view hash, std::int64_t build_number) {
-  Strings parts = {target ? variant::build_tag(target->toolchain) : "",
-                   fmt::format("{}{}{}", prefix, hash.empty() ? "" : "h", hash), std::to_string(build_number)};
-  std::erase(parts, "");
-  return join(parts, "_");
 }
 
 Environment variant_variables(const variant::Variant& variant) {

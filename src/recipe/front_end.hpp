@@ -34,14 +34,18 @@ std::string hash_of(const Json& hashed);
 std::string default_build_string(const std::optional<variant::Target>& target, std::string_view prefix,
                                  std::string_view hash, std::int64_t build_number);
 
-/// What `overrides` make of the name of one of the recipe's own outputs.
-std::string renamed(const std::string& name, const Overrides& overrides);
 /// Applies `overrides.source`, and `overrides.names` to the outputs and to the requirements and pins between them.
 /// Front ends apply the version and the build number themselves, since build strings depend on them.
 void apply_names_and_source(Job& job, const Overrides& overrides);
 
 /// The match spec that `pin` gives for a package of this version and build string.
 std::string pinned_spec(const Pin& pin, std::string_view version, std::string_view build, Format format);
+
+/// A boolean or an integer if `text` spells one, and otherwise the text: 3.10 stays a string.
+jinja::Value plain_value(const std::string& text);
+
+/// The first `count` parts of a variant's version: "3.12" of "3.12.* *_cpython".
+std::string leading_parts(std::string_view version, std::size_t count, std::string_view separator = ".");
 
 /// `format` is "json", "yaml", "yml" or "toml". `origin` names the text in errors.
 jinja::Value parse_data(std::string_view text, std::string_view format, const std::string& origin);

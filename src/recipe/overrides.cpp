@@ -14,8 +14,8 @@ void rename(Requirement& requirement, const StringMap& names) {
 
 }  // namespace
 
-std::string renamed(const std::string& name, const Overrides& overrides) {
-  return value_or(overrides.names, name, replace_all(value_or(overrides.names, "*", name), "{name}", name));
+std::string renamed(const std::string& name, const StringMap& names) {
+  return replace_all(value_or(names, name, value_or(names, "*", name)), "{name}", name);
 }
 
 void apply_names_and_source(Job& job, const Overrides& overrides) {
@@ -26,7 +26,7 @@ void apply_names_and_source(Job& job, const Overrides& overrides) {
   }
   StringMap names;
   for (Output& output : job.outputs) {
-    const std::string name = renamed(output.name, overrides);
+    const std::string name = renamed(output.name, overrides.names);
     if (name == output.name) continue;
     names[output.name] = name;
     output.renamed_from = std::exchange(output.name, name);

@@ -6,6 +6,24 @@
 #include "pkgbuild/spec/record.hpp"
 
 namespace pkgbuild::recipe {
+namespace {
+
+auto steps_before_outputs(auto& job) {
+  std::vector<decltype(&*job.shared)> steps;
+  for (auto& step : job.before_shared) steps.push_back(&step);
+  if (job.shared) steps.push_back(&*job.shared);
+  return steps;
+}
+
+}  // namespace
+
+std::vector<Step*> shared_steps(Job& job) {
+  return steps_before_outputs(job);
+}
+
+std::vector<const Step*> shared_steps(const Job& job) {
+  return steps_before_outputs(job);
+}
 
 std::vector<Requirements*> declared_lists(Output& output) {
   RunExports& exports = output.run_exports;
@@ -28,7 +46,7 @@ std::vector<Requirements*> requirement_lists(Output& output) {
 
 std::vector<Requirements*> requirement_lists(Job& job) {
   std::vector<Requirements*> lists;
-  if (job.shared) lists = {&job.shared->build, &job.shared->host};
+  for (Step* step : shared_steps(job)) lists.insert(lists.end(), {&step->build, &step->host});
   for (Output& output : job.outputs) std::ranges::copy(requirement_lists(output), std::back_inserter(lists));
   return lists;
 }
@@ -45,7 +63,8 @@ std::vector<Requirements*> installed_lists(Job& job) {
 }
 
 std::string required_name(const Requirement& requirement) {
-  return requirement.pin ? requirement.pin->name : spec::name_of(requirement.spec);
+  const bool pins_one = requirement.pin && requirement.pin->kind != Pin::Kind::environment;
+  return pins_one ? requirement.pin->name : spec::name_of(requirement.spec);
 }
 
 Strings names_of(const Requirements& requirements) {

@@ -63,7 +63,16 @@ std::string Resolver::resolve(const Requirement& requirement) const {
 
 Strings Resolver::resolve(const Requirements& requirements) const {
   Strings specs;
-  for (const Requirement& requirement : requirements) specs.push_back(resolve(requirement));
+  for (const Requirement& requirement : requirements) {
+    if (!requirement.pin || requirement.pin->kind != Pin::Kind::environment) {
+      specs.push_back(resolve(requirement));
+    } else if (solution == nullptr) {
+      throw InputError(requirement.where, "resolved_packages() cannot stand among the build or host requirements");
+    } else {
+      append(specs,
+             exact_specs(requirement.pin->name == "host" || step.merge_build_host ? solution->host : solution->build));
+    }
+  }
   return specs;
 }
 

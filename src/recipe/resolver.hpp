@@ -11,6 +11,8 @@ struct Resolver {
   std::span<const Metadata> siblings;
   /// The environments that pin_compatible looks in, in order.
   std::vector<std::span<const SolvedPackage>> environments;
+  /// The step's own environments, once they are solved.
+  const Solution* solution = nullptr;
   /// The package itself, once its build string is known.
   const spec::Record* self = nullptr;
 

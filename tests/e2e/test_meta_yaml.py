@@ -199,3 +199,45 @@ def test_outputs_share_one_build_and_pin_each_other(pkgbuild, tmp_path):
     assert payloads == [["share/data"], ["share/user"], ["share/user"]]
     assert index_of(packages[1])["depends"] == ["part-data >=1.2,<1.3.0a0"]
     assert json.loads(members(packages[2])["info/hash_input.json"])["flavour"] == "fancy"
+
+
+@pytest.mark.parametrize("mode", ["record", "strict"])
+def test_pin_depends_lists_the_run_environment(pkgbuild, tmp_path, mode):
+    text = f"package: {{name: x, version: 1}}\nbuild: {{pin_depends: {mode}}}\nrequirements: {{run: [zlib]}}"
+    [package] = pkgbuild.build(write_files(tmp_path / "r", {"meta.yaml": text}))
+    listed = {line.split("=")[0]: line.replace("=", " ") for line in members(package)["info/requires"].decode().split()}
+    assert listed.pop("x") == "x 1 0" and {"zlib", "libzlib"} <= set(listed)
+    assert index_of(package)["depends"] == (["zlib"] if mode == "record" else sorted(listed.values()))
+    pkgbuild("rebuild", package)
+
+
+RESOLVED = """
+    package: {name: x, version: 1}
+    requirements:
+      host: [zlib]
+      run_constrained:
+      {% for package in resolved_packages('host') %}
+        - {{ package }}  # all of them
+      {% endfor %}
+"""
+
+
+def test_resolved_packages_are_those_of_the_solve(pkgbuild, tmp_path):
+    [output] = pkgbuild.json("render", "--solve", write_files(tmp_path / "r", {"meta.yaml": RESOLVED}))
+    assert output["requirements"]["run_constrained"] == output["requirements"]["host"]
+    assert len(output["requirements"]["host"]) > 1
+
+
+def test_a_recipe_that_picks_among_resolved_packages_is_refused(pkgbuild, tmp_path):
+    text = RESOLVED.replace("('host')", "('host') if 'zlib' not in package")
+    error = pkgbuild("render", write_files(tmp_path / "r", {"meta.yaml": text}), status=2).stderr
+    assert "meta.yaml:5" in error and "lists each package unchanged" in error
+
+
+def test_a_missing_package_points_at_the_recipe_next_door(pkgbuild, tmp_path):
+    files = {
+        "app/meta.yaml": "package: {name: app, version: 1}\nrequirements: {host: [next-door]}",
+        "next-door/meta.yaml": "package: {name: next-door, version: 1}",
+    }
+    error = pkgbuild(write_files(tmp_path / "r", files) / "app", status=1).stderr
+    assert f"{tmp_path}/r/next-door may make it" in error

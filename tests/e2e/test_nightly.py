@@ -163,6 +163,21 @@ def test_one_stamp_and_one_commit_hold_for_a_run_and_its_packages_appear_togethe
     assert index_of(app)["depends"] == [f"lib-nightly >={version}"]
 
 
+def test_a_recipe_yaml_that_needs_another_cell_stays_unchanged(project):
+    project.commit({"app/recipe.yaml": "package: {name: app, version: 1}\nrequirements: {host: [lib]}"})
+    project.write_plan(recipes=["lib", "app"])
+    report = project.run()
+    rendered = members(project.package_of(report, "app-colourred"))["info/recipe/rendered_recipe.yaml"]
+    assert b"file:" not in rendered
+    assert set(by_id(project.run()).values()) == {"unchanged"}
+
+
+def test_a_pattern_works_in_a_map_of_new_names(project):
+    project.write_plan(flavours={"nightly": {"name": {"lib": "{name}-edge"}}})
+    project.run()
+    assert [record["name"] for record in project.published().values()] == ["lib-edge"]
+
+
 def test_a_dependent_builds_against_an_upstream_that_has_not_changed(project):
     add_app(project)
     project.write_plan(recipes=[{"path": "lib", "paths": ["data.txt"]}, "app"], flavours=NIGHTLY)

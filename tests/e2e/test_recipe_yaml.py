@@ -204,3 +204,31 @@ def test_conda_build_runs_the_tests_of_our_package(pkgbuild, tmp_path):
     [package] = pkgbuild.build(write_files(tmp_path / "r", {"meta.yaml": text, "expected.txt": "hello\n"}))
     options = ["--croot", tmp_path / "croot", "--override-channels", "--channel", tmp_path / "dist"]
     assert "the test ran 42" in run(PEERS / "conda-build", "--test", package, *options).stdout
+
+
+CHAIN = """
+    recipe: {version: 1}
+    outputs:
+      - staging: {name: first}
+        build: {script: 'echo first > made; touch "$PREFIX/first" "$PREFIX/scrap"'}
+        requirements: {host: [zlib]}
+      - staging: {name: second}
+        inherit: {from: first, run_exports: %s}
+        build: {script: 'cp made "$PREFIX/second"; rm "$PREFIX/scrap"'}
+      - package: {name: base}
+        inherit: second
+        build: {script: 'echo "$PKG_NAME" > "$PREFIX/base"'}
+        requirements: {host: [bzip2]}
+      - package: {name: heir}
+        inherit: base
+        build: {script: 'cat "$PREFIX/second" "$PREFIX/base" > "$PREFIX/heir"'}
+"""
+
+
+@pytest.mark.parametrize(("run_exports", "depends"), [("true", ["bzip2", "libzlib"]), ("false", ["bzip2"])])
+def test_files_and_run_exports_pass_down_a_chain_of_outputs(pkgbuild, tmp_path, run_exports, depends):
+    _, heir = pkgbuild.build(write_files(tmp_path / "r", {"recipe.yaml": CHAIN % run_exports}))
+    assert sorted(name for name in members(heir) if not name.startswith("info/")) == ["base", "first", "heir", "second"]
+    assert members(heir)["heir"] == b"first\nbase\n"
+    assert sorted(spec.split()[0] for spec in index_of(heir)["depends"]) == depends
+    pkgbuild("rebuild", heir)

@@ -20,6 +20,8 @@ Strings exact_specs(std::span<const SolvedPackage> environment);
 struct Solution {
   std::vector<SolvedPackage> build;
   std::vector<SolvedPackage> host;
+  /// For `pin_depends` only: the solved dependencies that `finalize` gives without this.
+  std::vector<SolvedPackage> run;
 };
 
 /// All that is known of a package before its script runs.
@@ -38,6 +40,8 @@ struct Metadata {
   StringMap recipe_files;
   /// The output's tests, with pins resolved.
   std::vector<Test> tests;
+  /// For `pin_depends` only: the lines of info/requires.
+  Strings run_environment;
 };
 
 /// `siblings` are the job's outputs that were finalized before. Empty with `merge_build_host`.
@@ -46,8 +50,8 @@ Strings build_specs(const Job& job, const Step& step, std::span<const Metadata> 
 Strings host_specs(const Job& job, const Step& step, std::span<const SolvedPackage> build,
                    std::span<const Metadata> siblings);
 
-/// `shared` is empty if the job has no shared step.
+/// `shared` is empty if the job has no shared step. `before_shared` has one solution for each such step of the job.
 Metadata finalize(const Job& job, const Output& output, const Solution& shared, const Solution& own,
-                  std::span<const Metadata> siblings);
+                  std::span<const Metadata> siblings, std::span<const Solution> before_shared = {});
 
 }  // namespace pkgbuild::recipe

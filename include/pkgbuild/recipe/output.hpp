@@ -12,7 +12,8 @@ enum class Format { meta_yaml, recipe_yaml, python_project };
 
 /// A version range that follows from another package, and so is final only after the solve.
 struct Pin {
-  enum class Kind { subpackage, compatible };
+  /// `environment` stands for every package of the one that `name` names, "build" or "host".
+  enum class Kind { subpackage, compatible, environment };
 
   Kind kind = Kind::compatible;
   std::string name;
@@ -63,6 +64,8 @@ struct Step {
   Strings secret_variables;
   /// Requirements that pip installs into the host environment before the network is cut.
   Strings pip_requirements;
+  /// Whether the run exports of the steps that it inherits from reach its packages.
+  bool inherits_run_exports = true;
 };
 
 struct RunExports {
@@ -99,6 +102,9 @@ struct Test {
   /// Reported as skipped where there is no GPU.
   bool needs_gpu = false;
 };
+
+/// Whether a package lists its solved run environment in info/requires, and whether it also requires exactly that.
+enum class PinDepends { none, record, strict };
 
 /// One package for one variant.
 struct Output {
@@ -147,6 +153,7 @@ struct Output {
   /// An earlier job makes the same package. It is in this one too because its siblings need it.
   bool repeated = false;
   Location where;
+  PinDepends pin_depends = PinDepends::none;
 };
 
 /// Outputs that share one copy of the sources.
@@ -169,6 +176,9 @@ struct Job {
   std::string shared_version;
   /// Each after the siblings that it needs to build.
   std::vector<Output> outputs;
+  /// The outputs that `shared` itself inherits from, in the order that they run. Each starts from what the one before
+  /// left.
+  std::vector<Step> before_shared;
 };
 
 }  // namespace pkgbuild::recipe

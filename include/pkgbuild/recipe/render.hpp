@@ -16,6 +16,9 @@ struct Overrides {
   Strings project_settings;
 };
 
+/// What `names`, as in `Overrides`, make of a package's name.
+std::string renamed(const std::string& name, const StringMap& names);
+
 struct RenderOptions {
   std::optional<variant::Target> target;
   std::string target_platform;

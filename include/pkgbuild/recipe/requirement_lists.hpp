@@ -4,6 +4,10 @@
 
 namespace pkgbuild::recipe {
 
+/// The steps that run before the job's outputs, in their order.
+std::vector<Step*> shared_steps(Job& job);
+std::vector<const Step*> shared_steps(const Job& job);
+
 /// The lists of requirements that shape the package.
 std::vector<Requirements*> declared_lists(Output& output);
 /// Those and its tests' lists, for a change that applies to all.

@@ -181,7 +181,7 @@ class Surveyor {
     Hasher hasher;
     hasher.update(read_text(jobs.front().recipe_file));
     for (const recipe::Job& job : jobs) {
-      if (job.shared && job.shared->script) hasher.update(job.shared->script->text);
+      for (const recipe::Step* step : shared_steps(job)) hasher.update(step->script ? step->script->text : "");
       for (const recipe::Output& output : job.outputs)
         hasher.update(output.step.script ? output.step.script->text : "");
     }

@@ -1,7 +1,9 @@
 #include "functions.hpp"
 
+#include <algorithm>
 #include <ctime>
 
+#include "pkgbuild/base/regex.hpp"
 #include "specs.hpp"
 
 namespace pkgbuild::recipe::meta {
@@ -74,6 +76,14 @@ Value pin_subpackage(std::vector<Pin>& pins, const Arguments& call) {
   return deferred(read_pin(Pin::Kind::subpackage, call, 1), pins);
 }
 
+/// One item that stands for all. `check_resolved_packages` makes sure that the recipe only lists it.
+Value resolved_packages(std::vector<Pin>& pins, const Arguments& call) {
+  call.allow_only({"env"});
+  const std::string& environment = call.required(0, "env").string();
+  if (environment != "host" && environment != "build") throw InputError("resolved_packages takes 'host' or 'build'");
+  return jinja::List{deferred({.kind = Pin::Kind::environment, .name = environment}, pins)};
+}
+
 Value constant(const Value& value) {
   return Value::function([value](const Arguments&) { return value; });
 }
@@ -129,12 +139,28 @@ std::optional<Value> recipe_function(std::string_view name, const variant::Varia
   if (name == "cdt") return Value::function(std::bind_front(cdt, std::cref(variant)));
   if (name == "pin_compatible") return Value::function(std::bind_front(pin_compatible, std::ref(pins)));
   if (name == "pin_subpackage") return Value::function(std::bind_front(pin_subpackage, std::ref(pins)));
+  if (name == "resolved_packages") return Value::function(std::bind_front(resolved_packages, std::ref(pins)));
   if (name == "datetime") return datetime_module(time);
   if (name == "time") return time_module(time);
-  if (name == "resolved_packages" || name == "load_npm" || name == "installed") {
+  if (name == "load_npm" || name == "installed") {
     throw InputError(fmt::format("pkgbuild does not implement `{}`", name));
   }
   return std::nullopt;
+}
+
+void check_resolved_packages(const std::string& text, const fs::path& file) {
+  static const Regex call(R"((?m)^(?![ \t]*#).*\Kresolved_packages\s*\()");
+  static const Regex plain_loop(R"(for\s+(\w+)\s+in\s+\Kresolved_packages\s*\([^)]*\)\s*-?%\}(?:\s|#.*)*+)"
+                                R"(-\s+\{\{\s*\1\s*\}\}(?:\s|#.*)*+\{%-?\s*endfor)");
+  if (!text.contains("resolved_packages")) return;
+  const std::vector<Regex::Match> loops = plain_loop.find_all(text);
+  for (const Regex::Match& found : call.find_all(text)) {
+    if (std::ranges::contains(loops, found.begin, &Regex::Match::begin)) continue;
+    const auto line = std::ranges::count(text.substr(0, found.begin), '\n') + 1;
+    throw InputError({.file = file.string(), .line = static_cast<int>(line)},
+                     "resolved_packages() works only in a loop that lists each package unchanged",
+                     "to pin some of them, use pin_compatible(name, exact=True)");
+  }
 }
 
 }  // namespace pkgbuild::recipe::meta

@@ -9,4 +9,7 @@ namespace pkgbuild::recipe::meta {
 std::optional<jinja::Value> recipe_function(std::string_view name, const variant::Variant& variant,
                                             std::vector<Pin>& pins, UnixTime time);
 
+/// The packages are known only after the solve, so a recipe that looks at them is refused.
+void check_resolved_packages(const std::string& text, const fs::path& file);
+
 }  // namespace pkgbuild::recipe::meta

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "functions.hpp"
 #include "pkgbuild/spec/version.hpp"
 #include "variant_files.hpp"
 #include "variant_job.hpp"
@@ -82,6 +83,7 @@ std::vector<Job> collect_jobs(const Recipe& recipe, const std::vector<variant::V
 
 std::vector<Job> render(const fs::path& file, const RenderOptions& options, Reporter& reporter) {
   RecipeFile recipe_file(file, options, reporter);
+  check_resolved_packages(recipe_file.text(), file);
   auto [files, config] = load_variant_files(file.parent_path(), options, reporter);
   const std::string plainly_spaced = replace_all(recipe_file.text(), "\u00A0", " ");
   const Outline outline(plainly_spaced);

@@ -18,6 +18,8 @@ Requirement read_pin(const std::string& text, const Location& where, const Packa
   pin.constraint = (*match)[3];
   pin.build = (*match)[4];
   if (pin.kind == Pin::Kind::compatible) return {.spec = pin.name, .pin = pin, .where = where};
+  if (pin.kind == Pin::Kind::environment)
+    return {.spec = "resolved-packages-of-" + pin.name, .pin = pin, .where = where};
 
   const auto version = package.versions.find(pin.name);
   if (version == package.versions.end()) {
@@ -68,6 +70,13 @@ RunExports read_run_exports(const yaml::Node& node, const Package& package) {
           .noarch = read_requirements(node["noarch"], package),
           .weak_constrains = read_requirements(node["weak_constrains"], package),
           .strong_constrains = read_requirements(node["strong_constrains"], package)};
+}
+
+PinDepends read_pin_depends(const yaml::Node& node) {
+  if (!is_on(node)) return PinDepends::none;
+  const std::string mode = lower(node.text());
+  if (mode == "record" || mode == "strict") return mode == "record" ? PinDepends::record : PinDepends::strict;
+  throw InputError(node.where(), fmt::format("`pin_depends` is `record` or `strict`, not `{}`", node.text()));
 }
 
 void read_script_env(Step& step, const Package& package) {
@@ -128,6 +137,7 @@ void read_run_requirements(Output& output, const Package& package) {
     output.run.push_back({.spec = "python.app", .where = build["osx_is_app"].where()});
   }
   output.run_constrained = read_requirements(package.sections.requirements["run_constrained"], package);
+  output.pin_depends = read_pin_depends(build["pin_depends"]);
   output.run_exports = read_run_exports(build["run_exports"], package);
 }
 

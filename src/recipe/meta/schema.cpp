@@ -23,8 +23,8 @@ const std::map<std::string_view, Keys> sections = {
             "rpaths_patcher runpath_whitelist detect_binary_files_with_prefix has_prefix_files binary_has_prefix_files "
             "ignore_prefix_files missing_dso_whitelist pre-link post-link pre-unlink osx_is_app msvc_compiler "
             "preserve_egg_dir activate_in_script preferred_env requires_features provides_features "
-            "python_site_packages_path error_overlinking overlinking_ignore_patterns disable_pip"),
-      words("noarch_python pin_depends preferred_env_executable_paths error_overdepending")}},
+            "python_site_packages_path error_overlinking overlinking_ignore_patterns disable_pip pin_depends"),
+      words("noarch_python preferred_env_executable_paths error_overdepending")}},
     {"requirements", {words("build host run run_constrained"), words("conflicts")}},
     {"outputs",
      {words("name version type script script_interpreter files build requirements test about extra number string "

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "merging.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/spec/version.hpp"
 
@@ -16,37 +17,6 @@ Strings always_used_keys(std::string_view platform) {
   if (platform.starts_with("linux")) append(keys, words("CMAKE_GENERATOR LD_RUN_PATH PKG_CONFIG_PATH SSL_CERT_FILE"));
   if (platform.starts_with("osx")) append(keys, words("CMAKE_GENERATOR MACOSX_DEPLOYMENT_TARGET OSX_ARCH"));
   return keys;
-}
-
-bool says_nothing(const Node& node) {
-  if (node.is_map()) return std::ranges::all_of(node.entries(), says_nothing, &yaml::Entry::value);
-  return node.items().empty();
-}
-
-/// `base` with each key replaced that `own` says something about.
-Node overlaid(const Node& base, const Node& own) {
-  auto entries = base.entries();
-  for (const auto& entry : own.entries()) {
-    const auto same = std::ranges::find(entries, entry.key, &yaml::Entry::key);
-    if (same == entries.end()) {
-      entries.push_back(entry);
-    } else if (!says_nothing(entry.value)) {
-      *same = entry;
-    }
-  }
-  return Node::map(entries, own.where());
-}
-
-Node joined(const Node& first, const Node& second) {
-  auto items = first.items();
-  for (const auto& item : second.items()) items.push_back(item);
-  return Node::list(items, second.where());
-}
-
-Node without(const Node& map, std::string_view key) {
-  auto entries = map.entries();
-  std::erase_if(entries, [&](const yaml::Entry& entry) { return entry.key == key; });
-  return Node::map(entries, map.where());
 }
 
 Node evaluate_build(const Node& build, Scope& scope) {
@@ -95,40 +65,11 @@ struct Entry {
   Scope scope;
 };
 
-Stage evaluate_stage(const Node& recipe, Entry entry) {
-  auto& [node, scope] = entry;
-  for (const auto& forbidden : {node["requirements"]["run"], node["requirements"]["run_constraints"], node["tests"]}) {
-    if (!forbidden.is_null())
-      throw InputError(forbidden.where(), "this does not belong in a staging output, which is no package");
-  }
-  if (!node["inherit"].is_null()) {
-    throw InputError(node["inherit"].where(), "pkgbuild does not implement a staging output that inherits");
-  }
-  yaml::reject_unknown_keys(node["build"], {"script"});
-  Stage stage{.name = evaluate_name(node["staging"], scope),
-              .source = scope.evaluate(joined(recipe["source"], node["source"])),
-              .script = scope.evaluate_script(node["build"]["script"], true),
-              .requirements = evaluate_requirements(node["requirements"], scope)};
-  stage.keys = scope.reads();
-  return stage;
-}
-
-Stage find_stage(const Node& name, const Node& recipe, const std::vector<Entry>& entries) {
-  Strings names;
-  for (auto entry : entries) {
-    if (!entry.node.contains("staging")) continue;
-    names.push_back(evaluate_name(entry.node["staging"], entry.scope));
-    if (names.back() == lower(name.text())) return evaluate_stage(recipe, entry);
-  }
-  throw InputError(name.where(), fmt::format("there is no staging output '{}'", name.text()),
-                   names.empty() ? "only a staging output can be inherited from" : "there are: " + join(names, ", "));
-}
-
 variant::KeySet used_keys(const Draft& draft) {
   const auto build = draft.sections["build"];
   auto keys = draft.scope.reads();
   if (build["noarch"].text_or("") == "python") keys.erase("python");
-  if (draft.stage) keys.insert(draft.stage->keys.begin(), draft.stage->keys.end());
+  for (const auto& stage : draft.stages) keys.insert(stage.keys.begin(), stage.keys.end());
   for (const auto& key : build["variant"]["use_keys"].texts()) {
     if (draft.scope.variant().contains(normalized_key(key))) keys.insert(normalized_key(key));
   }
@@ -136,43 +77,143 @@ variant::KeySet used_keys(const Draft& draft) {
   return keys;
 }
 
-/// `top` is null for a recipe without `outputs`.
-Draft draft_package(const Node& top, Entry entry, const std::vector<Entry>& siblings) {
-  auto& [node, scope] = entry;
-  const auto inherit = scope.evaluate(node["inherit"]);
-  std::optional<Stage> stage;
-  if (!inherit.is_null()) stage = find_stage(inherit.is_map() ? inherit.required("from") : inherit, top, siblings);
+/// What an output takes over from the one that it names in `inherit`.
+struct Heritage {
+  std::vector<Stage> stages;
+  /// Of a package output. They already hold the top level's.
+  std::optional<Node> sections;
+  bool skipped = false;
+};
 
-  const auto package = node.required("package");
-  const auto name = evaluate_name(package, scope);
-  const auto version = evaluate_version(package, top["recipe"], scope);
-  const auto top_build = evaluate_build(top["build"], scope);
-  const auto inherited_list = [&](const char* key) {
-    return scope.evaluate(joined(stage ? Node() : top[key], node[key]));
-  };
-  const auto inherited_map = [&](const char* key) {
-    return overlaid(scope.evaluate(top[key]), scope.evaluate(node[key]));
-  };
-  const auto sections = Node::map(
-      {{"source", inherited_list("source")},
-       {"build", overlaid(stage ? without(top_build, "script") : top_build, evaluate_build(node["build"], scope))},
-       {"requirements", evaluate_requirements(node["requirements"], scope)},
-       {"tests", inherited_list("tests")},
-       {"about", inherited_map("about")},
-       {"extra", inherited_map("extra")}},
-      node.where());
-
-  Draft draft{.name = name,
-              .version = version,
-              .where = package["name"].where(),
-              .sections = sections,
-              .has_default_script = top.is_null(),
-              .stage = stage,
-              .inherits_run_exports = !inherit.is_map() || inherit["run_exports"].boolean_or(true),
-              .scope = scope};
-  draft.keys = used_keys(draft);
-  return draft;
+bool takes_run_exports(const Node& inherit) {
+  return !inherit.is_map() || inherit["run_exports"].boolean_or(true);
 }
+
+class Drafter {
+ public:
+  /// `top` is null for a recipe without `outputs`. Each key that decides a skip is added to `read`.
+  Drafter(Node top, const std::vector<Entry>& entries, variant::KeySet& read)
+      : top_(std::move(top)), entries_(entries), read_(read) {}
+
+  /// None if it is skipped, or inherits from a package that is.
+  std::optional<Draft> package(Entry entry) {
+    auto& [node, scope] = entry;
+    const bool skipped = scope.any_holds(joined(top_["build"]["skip"], node["build"]["skip"]));
+    read_.insert(scope.reads().begin(), scope.reads().end());
+    if (skipped) return std::nullopt;
+    const auto inherit = scope.evaluate(node["inherit"]);
+    const auto heritage = heritage_of(inherit, true);
+    if (heritage.skipped) return std::nullopt;
+
+    const auto package = node.required("package");
+    const auto name = evaluate_name(package, scope);
+    const auto version = evaluate_version(package, top_["recipe"], scope);
+    const auto sections = merged_sections(entry, heritage);
+    Draft draft{.name = name,
+                .version = version,
+                .where = package["name"].where(),
+                .sections = sections,
+                .has_default_script = top_.is_null(),
+                .stages = heritage.stages,
+                .inherits_run_exports = takes_run_exports(inherit),
+                .scope = scope};
+    draft.keys = used_keys(draft);
+    return draft;
+  }
+
+ private:
+  [[nodiscard]] Node merged_sections(Entry& entry, const Heritage& heritage) const {
+    auto& [node, scope] = entry;
+    const bool inherits = !heritage.stages.empty();
+    const auto list = [&](const char* key) { return scope.evaluate(joined(inherits ? Node() : top_[key], node[key])); };
+    const auto merged = [&](const char* key, const Node& of_top, const Node& own) {
+      return heritage.sections ? deeply_overlaid(without((*heritage.sections)[key], "script"), own)
+                               : overlaid(of_top, own);
+    };
+    const auto top_build = evaluate_build(top_["build"], scope);
+    return Node::map({{"source", list("source")},
+                      {"build", merged("build", inherits ? without(top_build, "script") : top_build,
+                                       evaluate_build(node["build"], scope))},
+                      {"requirements", evaluate_requirements(node["requirements"], scope)},
+                      {"tests", list("tests")},
+                      {"about", merged("about", scope.evaluate(top_["about"]), scope.evaluate(node["about"]))},
+                      {"extra", overlaid(scope.evaluate(top_["extra"]), scope.evaluate(node["extra"]))}},
+                     node.where());
+  }
+
+  Heritage heritage_of(const Node& inherit, bool may_be_package) {
+    if (inherit.is_null()) return {};
+    const auto name = inherit.is_map() ? inherit.required("from") : inherit;
+    const auto parent = find(name);
+    const bool is_staging = parent.node.contains("staging");
+    if (!is_staging && !may_be_package) {
+      throw InputError(name.where(), fmt::format("a staging output cannot inherit from the package '{}'", name.text()));
+    }
+    const bool is_cycle = contains(path_, lower(name.text()));
+    path_.push_back(lower(name.text()));
+    if (is_cycle) throw InputError(name.where(), "these outputs inherit from each other: " + join(path_, " -> "));
+    auto heritage = is_staging ? of_staging(parent) : of_package(parent);
+    path_.pop_back();
+    return heritage;
+  }
+
+  /// A staging output wins over a package of its name.
+  [[nodiscard]] Entry find(const Node& name) const {
+    Strings names;
+    for (const char* kind : {"staging", "package"}) {
+      for (const auto& entry : entries_) {
+        if (!entry.node.contains(kind)) continue;
+        auto scope = entry.scope;
+        names.push_back(evaluate_name(entry.node[kind], scope));
+        if (names.back() == lower(name.text())) return {entry.node, scope};
+      }
+    }
+    throw InputError(name.where(), fmt::format("there is no output '{}'", name.text()),
+                     "there are: " + join(names, ", "));
+  }
+
+  Heritage of_staging(Entry entry) {
+    auto& [node, scope] = entry;
+    for (const auto& forbidden :
+         {node["requirements"]["run"], node["requirements"]["run_constraints"], node["tests"]}) {
+      if (!forbidden.is_null())
+        throw InputError(forbidden.where(), "this does not belong in a staging output, which is no package");
+    }
+    yaml::reject_unknown_keys(node["build"], {"script"});
+    const auto inherit = scope.evaluate(node["inherit"]);
+    auto heritage = heritage_of(inherit, false);
+    Stage stage{.name = evaluate_name(node["staging"], scope),
+                .source = scope.evaluate(joined(inherit.is_null() ? top_["source"] : Node(), node["source"])),
+                .script = scope.evaluate_script(node["build"]["script"], true),
+                .requirements = evaluate_requirements(node["requirements"], scope),
+                .inherits_run_exports = takes_run_exports(inherit)};
+    stage.keys = scope.reads();
+    heritage.stages.push_back(std::move(stage));
+    return heritage;
+  }
+
+  Heritage of_package(const Entry& entry) {
+    const auto parent = package(entry);
+    if (!parent) return {.skipped = true};
+    const auto build = parent->sections["build"];
+    Heritage heritage{.stages = parent->stages, .sections = parent->sections};
+    heritage.stages.push_back({.name = parent->name,
+                               .source = parent->sections["source"],
+                               .script = build["script"],
+                               .requirements = parent->sections["requirements"],
+                               .keys = parent->keys,
+                               .inherits_run_exports = parent->inherits_run_exports,
+                               .version = parent->version,
+                               .merge_build_host = build["merge_build_and_host_envs"].boolean_or(false)});
+    return heritage;
+  }
+
+  Node top_;
+  const std::vector<Entry>& entries_;
+  variant::KeySet& read_;
+  /// The names of the outputs whose heirs are being drafted.
+  Strings path_;
+};
 
 std::vector<Entry> output_entries(const Node& recipe, const Scope& scope, variant::KeySet& read) {
   if (!recipe.contains("outputs")) return {{recipe, scope}};
@@ -193,16 +234,14 @@ std::vector<Draft> draft_outputs(const Node& recipe, const variant::Variant& var
   for (const auto& key : always_used_keys(session.options.target_platform)) scope.read_variant(key);
   scope.add_context(recipe["context"]);
 
-  const auto top = recipe.contains("outputs") ? recipe : Node();
   const auto entries = output_entries(recipe, scope, read);
+  Drafter drafter(recipe.contains("outputs") ? recipe : Node(), entries, read);
   std::vector<Draft> drafts;
-  for (auto entry : entries) {
-    if (entry.node.contains("staging")) continue;
-    const bool skipped = entry.scope.any_holds(joined(top["build"]["skip"], entry.node["build"]["skip"]));
-    read.insert(entry.scope.reads().begin(), entry.scope.reads().end());
-    if (skipped) continue;
-    drafts.push_back(draft_package(top, entry, entries));
-    read.insert(drafts.back().keys.begin(), drafts.back().keys.end());
+  for (const auto& entry : entries) {
+    auto draft = entry.node.contains("staging") ? std::nullopt : drafter.package(entry);
+    if (!draft) continue;
+    read.insert(draft->keys.begin(), draft->keys.end());
+    drafts.push_back(std::move(*draft));
   }
   return drafts;
 }

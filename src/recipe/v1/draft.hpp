@@ -4,13 +4,17 @@
 
 namespace pkgbuild::recipe::v1 {
 
-/// A staging output, evaluated for one variant.
+/// A staging output, or a package output that another inherits from, evaluated for one variant.
 struct Stage {
   std::string name;
   yaml::Node source;
   yaml::Node script;
   yaml::Node requirements;
   variant::KeySet keys;
+  bool inherits_run_exports = true;
+  /// These two are of a package output only.
+  std::string version;
+  bool merge_build_host = false;
 };
 
 /// A package output, evaluated for one variant and merged with what it inherits. It has no build string yet: that
@@ -24,7 +28,8 @@ struct Draft {
   yaml::Node sections;
   /// Whether build.sh runs when no script is named, as it does without `outputs`.
   bool has_default_script = false;
-  std::optional<Stage> stage;
+  /// What it inherits from, directly or not, in the order that they run.
+  std::vector<Stage> stages;
   bool inherits_run_exports = true;
   /// The variant keys that it uses.
   variant::KeySet keys;

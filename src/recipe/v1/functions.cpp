@@ -180,16 +180,10 @@ std::optional<Value> variant_function(std::string_view name, Scope& scope) {
 const std::map<std::string, jinja::Function, std::less<>>& filters() {
   static const std::map<std::string, jinja::Function, std::less<>> table = {
       {"version_to_buildstring",
-       [](const Arguments& call) -> Value { return short_version(call.required(0, "value").str(), 2); }},
+       [](const Arguments& call) -> Value { return leading_parts(call.required(0, "value").str(), 2, ""); }},
       {"bool", [](const Arguments& call) -> Value { return call.required(0, "value").truthy(); }},
       {"split", split_filter}};
   return table;
-}
-
-std::string short_version(std::string_view version, std::size_t parts) {
-  auto numbers = split(version.substr(0, version.find(' ')), '.');
-  numbers.resize(std::min(numbers.size(), parts));
-  return join(numbers, "");
 }
 
 }  // namespace pkgbuild::recipe::v1

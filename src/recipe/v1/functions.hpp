@@ -13,7 +13,4 @@ std::optional<jinja::Value> variant_function(std::string_view name, Scope& scope
 
 const std::map<std::string, jinja::Function, std::less<>>& filters();
 
-/// The first `parts` parts of a version, without dots: "3.12.* *_cpython" gives "312".
-std::string short_version(std::string_view version, std::size_t parts);
-
 }  // namespace pkgbuild::recipe::v1

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "../front_end.hpp"
-#include "functions.hpp"
 #include "output.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/recipe/requirement_lists.hpp"
@@ -26,7 +25,7 @@ std::string language_prefix(const Output& output) {
     const auto value = output.hashed[key];
     if (value.is_null()) continue;
     prefix += letters +
-              short_version(value.is_string() ? value.string() : value.dump(), std::string_view(key) == "perl" ? 3 : 2);
+              leading_parts(value.is_string() ? value.string() : value.dump(), std::string_view(key) == "perl" ? 3 : 2, "");
   }
   return prefix;
 }
@@ -68,7 +67,9 @@ class Naming {
     for (const auto& draft : drafts) name(draft);
     // Only now, because a run requirement may pin a sibling that comes later, or the output itself.
     for (auto& package : packages_) {
-      for (auto* list : requirement_lists(package.output)) {
+      auto lists = requirement_lists(package.output);
+      for (auto& stage : package.stages) lists.insert(lists.end(), {&stage.build, &stage.host});
+      for (auto* list : lists) {
         for (auto& requirement : *list) resolve(requirement, package);
       }
     }
@@ -126,7 +127,7 @@ class Naming {
     path_.push_back(draft.name);
     if (is_cycle) throw InputError(draft.where, "these outputs need each other in a cycle: " + join(path_, " -> "));
 
-    Package package{.draft = &draft, .output = read_output(draft)};
+    Package package{.draft = &draft, .output = read_output(draft), .stages = read_stages(draft)};
     auto& output = package.output;
     output.hashed = own_hash_input(draft, output);
     name_needed_siblings(package);

@@ -8,6 +8,8 @@ namespace pkgbuild::recipe::v1 {
 struct Package {
   const Draft* draft = nullptr;
   Output output;
+  /// One for each of the draft's stages.
+  std::vector<Step> stages;
   /// Indexes of the earlier packages that it needs to build, or pins.
   std::set<std::size_t> needs;
 };

@@ -183,15 +183,6 @@ std::int64_t read_build_number(const Node& node) {
   return number;
 }
 
-void ignore_exports_of_stage(const Draft& draft, Step& step) {
-  const auto own = draft.sections["requirements"];
-  for (const char* section : {"build", "host"}) {
-    for (const auto& name : names_in(draft.stage->requirements[section])) {
-      if (!contains(names_in(own[section]), name)) step.ignore_run_exports_from.push_back(name);
-    }
-  }
-}
-
 }  // namespace
 
 Output read_output(const Draft& draft) {
@@ -225,14 +216,25 @@ Output read_output(const Draft& draft) {
     output.step.ignore_run_exports.emplace_back("python");
     output.step.ignore_run_exports_from.emplace_back("python");
   }
-  if (!draft.inherits_run_exports) ignore_exports_of_stage(draft, output.step);
+  output.step.inherits_run_exports = draft.inherits_run_exports;
   return output;
 }
 
-Step read_stage(const Draft& draft) {
+std::vector<Step> read_stages(const Draft& draft) {
   const auto& session = draft.scope.session();
-  return read_step(draft.stage->requirements, read_script(draft.stage->script, script_folder(session), "build"),
-                   variant::subset(draft.scope.variant(), draft.stage->keys), session);
+  std::vector<Step> steps;
+  variant::KeySet keys;
+  for (const auto& stage : draft.stages) {
+    const bool is_package = !stage.version.empty();
+    keys.insert(stage.keys.begin(), stage.keys.end());
+    const auto script = read_script(stage.script, script_folder(session), is_package ? "" : "build");
+    auto& step = steps.emplace_back(
+        read_step(stage.requirements, script, variant::subset(draft.scope.variant(), keys), session));
+    step.inherits_run_exports = stage.inherits_run_exports;
+    step.merge_build_host = stage.merge_build_host;
+    if (is_package) step.environment.insert({{"PKG_NAME", stage.name}, {"PKG_VERSION", stage.version}});
+  }
+  return steps;
 }
 
 }  // namespace pkgbuild::recipe::v1

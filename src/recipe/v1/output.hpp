@@ -8,6 +8,6 @@ namespace pkgbuild::recipe::v1 {
 Output read_output(const Draft& draft);
 
 /// The step of the draft's staging output.
-Step read_stage(const Draft& draft);
+std::vector<Step> read_stages(const Draft& draft);
 
 }  // namespace pkgbuild::recipe::v1

@@ -35,16 +35,20 @@ Expansion expand(const yaml::Node& recipe, const variant::Config& config, Sessio
   }
 }
 
-Job new_job(const fs::path& file, const Draft& draft) {
+Job new_job(const fs::path& file, const Package& package) {
+  const auto& draft = *package.draft;
   const auto& session = draft.scope.session();
   Job job{.format = Format::recipe_yaml,
           .recipe_file = file,
           .target = session.options.target,
           .target_platform = session.options.target_platform,
           .channels = words(value_or(draft.scope.variant(), "channel_sources"), ", ")};
-  if (draft.stage) {
-    job.sources = read_sources(draft.stage->source, session.folder);
-    job.shared = read_stage(draft);
+  for (const auto& stage : draft.stages) {
+    std::ranges::move(read_sources(stage.source, session.folder), std::back_inserter(job.sources));
+  }
+  if (!package.stages.empty()) {
+    job.before_shared.assign(package.stages.begin(), package.stages.end() - 1);
+    job.shared = package.stages.back();
     job.shared_name = draft.name;
     job.shared_version = draft.version;
   }
@@ -54,9 +58,11 @@ Job new_job(const fs::path& file, const Draft& draft) {
 
 /// Equal for outputs that can share a job; empty for one that shares with none.
 std::string sharing_key(const Draft& draft) {
-  if (!draft.stage) return {};
-  return fmt::format("{} {} {}", draft.stage->name, variant::subset(draft.scope.variant(), draft.stage->keys),
-                     yaml::dump(draft.sections["source"]));
+  std::string key;
+  for (const auto& stage : draft.stages) {
+    key += fmt::format("{} {} ", stage.name, variant::subset(draft.scope.variant(), stage.keys));
+  }
+  return key.empty() ? key : key + yaml::dump(draft.sections["source"]);
 }
 
 /// The jobs that each job needs, by their indexes.
@@ -86,7 +92,7 @@ std::vector<Job> group_into_jobs(const fs::path& file, std::vector<Package> pack
     const auto key = sharing_key(*package.draft);
     if (key.empty() || !latest_job.contains(key) || any_needs(graph, needs, latest_job[key])) {
       latest_job[key] = jobs.size();
-      jobs.push_back(new_job(file, *package.draft));
+      jobs.push_back(new_job(file, package));
       graph.emplace_back();
     }
     const auto job = job_of_package.emplace_back(latest_job[key]);
@@ -106,8 +112,8 @@ void rename_across_jobs(std::vector<Job>& jobs, const std::vector<Draft>& drafts
           std::ranges::contains(job.outputs, name, &Output::name)) {
         return;
       }
-      requirement.spec.replace(0, name.size(), renamed(name, overrides));
-      if (requirement.pin) requirement.pin->name = renamed(name, overrides);
+      requirement.spec.replace(0, name.size(), renamed(name, overrides.names));
+      if (requirement.pin) requirement.pin->name = renamed(name, overrides.names);
     };
     for (auto* list : requirement_lists(job)) std::ranges::for_each(*list, rename);
   }

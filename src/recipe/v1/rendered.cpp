@@ -20,7 +20,11 @@ Json::Array specs_to_json(const Strings& specs) {
 Json environment_to_json(const Requirements& requirements, const std::vector<SolvedPackage>& solved) {
   if (solved.empty()) return {};
   Json::Array records;
-  for (const auto& package : solved) records.push_back(to_json(package.record));
+  for (const auto& package : solved) {
+    Json& record = records.emplace_back(to_json(package.record));
+    // A path of the builder's would make the package, and its key in the cache, depend on where it was built.
+    if (package.record.url.starts_with("file:")) record.erase("url");
+  }
   return Json::Object{{"specs", specs_to_json(specs_of(requirements))}, {"resolved", records}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "../front_end.hpp"
 #include "functions.hpp"
 
 namespace pkgbuild::recipe::v1 {
@@ -89,12 +90,6 @@ Value Session::variant_value(std::string_view key, const std::string& text) cons
 
 std::string normalized_key(std::string_view key) {
   return replace_all(replace_all(key, "-", "_"), ".", "_");
-}
-
-Value plain_value(const std::string& text) {
-  if (lower(text) == "true" || lower(text) == "false") return lower(text) == "true";
-  const auto number = parse_integer(text);
-  return number && std::to_string(*number) == text ? Value(*number) : Value(text);
 }
 
 bool is_conditional(const Node& node) {

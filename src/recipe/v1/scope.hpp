@@ -25,9 +25,6 @@ struct Session {
 /// A variant key as expressions and the hash spell it: with `_` for `-` and `.`.
 std::string normalized_key(std::string_view key);
 
-/// A boolean or an integer if `text` spells one, and otherwise the text: 3.10 stays a string.
-jinja::Value plain_value(const std::string& text);
-
 /// Whether the node is `if: ... then: ... else: ...`.
 bool is_conditional(const yaml::Node& node);
 

@@ -107,7 +107,46 @@ TEST_CASE_METHOD(RecipeYaml, "a staging output runs once for each of its own var
   CHECK(job_contents(all) == Strings{"lib py py", "lib py py"});
   CHECK(specs_of(all[1].shared->host) == Strings{"zlib 1.3.*"});
   CHECK(all[0].outputs[0].build_number == 3);
-  CHECK(all[0].outputs[1].step.ignore_run_exports_from == Strings{"zlib"});
+  CHECK_FALSE(all[0].outputs[1].step.inherits_run_exports);
+}
+
+TEST_CASE_METHOD(RecipeYaml, "an heir of a package merges its build and about, and varies with its keys") {
+  variants("zlib: [1.2, 1.3]");
+  const auto all = jobs(R"(
+recipe: {version: 1}
+outputs:
+  - {package: {name: heir}, inherit: base, build: {python: {entry_points: ["a = a:b"]}}, about: {summary: own}}
+  - package: {name: base}
+    build: {number: 4, script: make, python: {skip_pyc_compilation: [x]}}
+    requirements: {host: [zlib], run: [perl]}
+    about: {summary: other, license: MIT}
+)");
+  REQUIRE(job_contents(all) == Strings{"heir", "base", "heir", "base"});
+  const auto& heir = all[2].outputs[0];
+  CHECK(specs_of(all[2].shared->host) == Strings{"zlib 1.3.*"});
+  CHECK(heir.build_number == 4);
+  CHECK(heir.rules.skip_compile_pyc == Strings{"x"});
+  CHECK(heir.rules.entry_points == Strings{"a = a:b"});
+  CHECK(heir.about == Json(StringMap{{"license", "MIT"}, {"summary", "own"}}));
+  CHECK_FALSE(heir.step.script);
+  CHECK(heir.run.empty());
+}
+
+TEST_CASE_METHOD(RecipeYaml, "an heir of a skipped package is skipped") {
+  CHECK(jobs("recipe: {version: 1}\noutputs: [{package: {name: a}, build: {skip: linux}}, {package: {name: b}, "
+             "inherit: a}]")
+            .empty());
+}
+
+TEST_CASE_METHOD(RecipeYaml, "a wrong inherit is named") {
+  const auto error_of = [&](const std::string& outputs) {
+    return message_of([&] { jobs("recipe: {version: 1}\noutputs: [" + outputs + "]"); });
+  };
+  CHECK_THAT(error_of("{package: {name: a}, inherit: b}, {package: {name: b}, inherit: a}"),
+             ContainsSubstring("b -> a -> b"));
+  CHECK_THAT(error_of("{staging: {name: s}, inherit: a}, {package: {name: a}, inherit: s}"),
+             ContainsSubstring("cannot inherit from the package 'a'"));
+  CHECK_THAT(error_of("{package: {name: a}, inherit: c}"), ContainsSubstring("no output 'c'"));
 }
 
 TEST_CASE_METHOD(RecipeYaml, "a staging output runs again only to break a cycle between jobs") {
