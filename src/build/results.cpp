@@ -67,7 +67,10 @@ cache::Key result_key(Workshop& workshop, const LockedJob& locked, const source:
   const runner::System system = workshop.runner().system();
   cache::Key key("result 1");
   key.add("pkgbuild", Strings{std::string(version()), build_id(), wrapper_digest()});
-  key.add("sources", sources.fingerprint).add("recipe folder", folder_digest(job.recipe_file.parent_path(), workshop));
+  key.add("sources", sources.fingerprint);
+  if (job.format != recipe::Format::python_project) {
+    key.add("recipe folder", folder_digest(job.recipe_file.parent_path(), workshop));
+  }
   for (const source::Source& source : job.sources) {
     if (const std::string url = public_repository(source); !url.empty()) key.add("repository " + url, "used");
   }

@@ -51,7 +51,10 @@ ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::So
   ReadyStep ready{.host = workshop.install(records_of(solution.host), host_use)};
   ready.tools = step.merge_build_host ? ready.host : workshop.install(records_of(solution.build), Workshop::Use::tools);
 
-  const Place recipe = workshop.place(job.recipe_file.parent_path(), "recipe", Access::read_only);
+  // An sdist's folder may hold anything.
+  const Place recipe = job.format == recipe::Format::python_project
+                           ? workshop.new_place("recipe")
+                           : workshop.place(job.recipe_file.parent_path(), "recipe", Access::read_only);
   Launch& launch = ready.launch;
   launch = {.title = "the build script of " + package.name,
             .script = step.script.value_or(recipe::Script()),

@@ -24,8 +24,8 @@ std::string language_prefix(const Output& output) {
                                      std::pair("lua", "lua"), std::pair("r_base", "r")}) {
     const auto value = output.hashed[key];
     if (value.is_null()) continue;
-    prefix += letters +
-              leading_parts(value.is_string() ? value.string() : value.dump(), std::string_view(key) == "perl" ? 3 : 2, "");
+    prefix += letters + leading_parts(value.is_string() ? value.string() : value.dump(),
+                                      std::string_view(key) == "perl" ? 3 : 2, "");
   }
   return prefix;
 }
