@@ -19,7 +19,11 @@ def test_a_change_to_the_last_stage_builds_only_that(pkgbuild, tmp_path):
 
     demo = tmp_path / "recipes/mlir-stack/demo/src/pixel.mlir"
     demo.write_text(demo.read_text().replace("1024", "4096"))
-    assert by_id(pkgbuild.json("nightly", plan)) == {"pass-cpu": "unchanged", "opt-cpu": "unchanged", "demo-cpu": "built"}
+    assert by_id(pkgbuild.json("nightly", plan)) == {
+        "pass-cpu": "unchanged",
+        "opt-cpu": "unchanged",
+        "demo-cpu": "built",
+    }
     shifted = tmp_path / "dist/mlir-stack/latest/cells/demo-cpu/checks/demo/pixel.mlir"
     assert "arith.constant 12 : index" in shifted.read_text()
 

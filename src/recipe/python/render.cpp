@@ -82,6 +82,7 @@ Requirements build_requirements(const Project& project, const variant::Variant& 
   if (is_linux && !declares(build, "sysroot*")) {
     add(fmt::format("sysroot_{} {}.*", platform, variant.at("c_stdlib_version")));
   }
+  if (!is_linux && variant.contains("cxx_compiler")) add(fmt::format("{}_{}", variant.at("cxx_compiler"), platform));
   static const Regex reads_git("(?i)scm|vcs|versioneer|git-versioning");
   if (reads_git.search(join(from_pip, " ")) && !declares(build, "git")) add("git");
   return build;
