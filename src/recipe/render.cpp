@@ -76,7 +76,12 @@ std::vector<Job> evaluate(const fs::path& path, const RenderOptions& options, Re
     throw InputError(fmt::format("{} holds {} recipes", path.string(), below.size()), "name one of them");
   }
   const fs::path file = inner.value_or(path);
-  return is_recipe_yaml(file) ? v1::render(file, options, reporter) : meta::render(file, options, reporter);
+  try {
+    return is_recipe_yaml(file) ? v1::render(file, options, reporter) : meta::render(file, options, reporter);
+  } catch (const InputError& error) {
+    if (!error.where().file.empty()) throw;
+    throw InputError({.file = file}, error.what(), error.hint());
+  }
 }
 
 void require_existing(const fs::path& path) {

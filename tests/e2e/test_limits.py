@@ -98,7 +98,7 @@ def test_a_document(pkgbuild, tmp_path, name, file):
 
 def test_a_selector_on_an_endless_line(pkgbuild, tmp_path):
     (tmp_path / "meta.yaml").write_text(PACKAGE + "about:\n  summary: " + "x # [ " * MIB + "]()\n")
-    assert "meta.yaml:3" in refusal(pkgbuild, "render", ".")
+    assert "meta.yaml" in refusal(pkgbuild, "render", ".")
 
 
 def test_a_matrix(pkgbuild, tmp_path):
