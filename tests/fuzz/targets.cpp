@@ -62,8 +62,10 @@ void open_device_code(std::string_view bytes) {
   }
 }
 
+/// Or a static library of them.
 void open_elf(std::string_view bytes) {
   open_device_code(bytes);
+  if (!binary::is_elf(bytes)) return;
   for (const binary::Section& section : binary::read_elf(bytes, origin).sections) expect(lies_in(bytes, section.bytes));
   for (const binary::Symbol& symbol : binary::dynamic_symbols(bytes, origin)) expect(lies_in(bytes, symbol.name));
 }
