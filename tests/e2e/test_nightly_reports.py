@@ -125,4 +125,4 @@ def test_unreadable_results_get_a_warning(pkgbuild, script):
     project.write_plan(checks=[{"name": "speed", "run": script}])
     done = pkgbuild("nightly", project.plan, "--json")
     assert "left out of the report" in done.stderr
-    assert json.loads(done.stdout)["cells"][0]["results"] == {}
+    assert "results" not in json.loads(done.stdout)["cells"][0]
