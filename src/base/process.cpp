@@ -52,6 +52,11 @@ struct Launch {
 
 /// vfork, because posix_spawn cannot ask for a signal at our death, and fork is slow once repodata is loaded.
 pid_t launch(const Launch& child) {
+  // The child shares our memory. If it handled a signal to our group too, ours would count as the second, and end us.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   volatile int failure = 0;
   const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (pid == 0) {
@@ -61,10 +66,15 @@ pid_t launch(const Launch& child) {
       setsid();
       for (int stream = 0; stream < 3; ++stream) dup2(child.streams[stream], stream);
     }
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+      if (signal(number, SIG_DFL) == SIG_IGN) signal(number, SIG_IGN);
+    }
+    sigprocmask(SIG_SETMASK, &before, nullptr);
     if (*child.folder == '\0' || chdir(child.folder) == 0) execve(child.program, child.arguments, child.variables);
     failure = errno;
     _exit(127);
   }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (pid > 0 && failure == 0) return pid;
   if (pid > 0) {
     waitpid(pid, nullptr, 0);
