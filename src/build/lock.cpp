@@ -17,7 +17,7 @@ bool lacks_toolchain(const Failure& error) {
 std::optional<fs::path> recipe_of_missing(const Failure& error, const recipe::Job& job) {
   static const Regex missing(R"(─ (\w[\w.-]*) .*does not exist)");
   for (const Regex::Match& match : missing.find_all(error.what())) {
-    const fs::path folder = job.recipe_file.parent_path().parent_path() / match[1];
+    fs::path folder = job.recipe_file.parent_path().parent_path() / match[1];
     std::error_code unreadable;
     if (fs::exists(folder / "meta.yaml", unreadable) || fs::exists(folder / "recipe.yaml", unreadable)) return folder;
   }
