@@ -8,6 +8,7 @@
 #include <set>
 
 #include "confine.hpp"
+#include "pkgbuild/base/abandoned.hpp"
 #include "pkgbuild/base/files.hpp"
 
 namespace pkgbuild {
@@ -15,20 +16,6 @@ namespace {
 
 constexpr std::string_view part_stem = ".pkgbuild-";
 constexpr std::string_view part_ending = ".part";
-
-/// A part is locked while its writer lives. Each folder is searched once in a process.
-void remove_abandoned_parts(const fs::path& folder) {
-  static std::mutex guard;
-  static std::set<fs::path> searched;
-  if (const std::scoped_lock lock(guard); !searched.insert(folder).second) return;
-  std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with(part_stem) || !name.ends_with(part_ending)) continue;
-    const File part(::open(entry.path().c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC), entry.path());
-    if (flock(part.descriptor(), LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
-  }
-}
 
 fs::path new_part_in(const fs::path& folder) {
   remove_abandoned_parts(folder);
@@ -47,6 +34,20 @@ bool give_name(const File& file, const fs::path& name) {
 }
 
 }  // namespace
+
+// A part is locked while its writer lives.
+void remove_abandoned_parts(const fs::path& folder) {
+  static std::mutex guard;
+  static std::set<fs::path> searched;
+  if (const std::scoped_lock lock(guard); !searched.insert(folder).second) return;
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(part_stem) || !name.ends_with(part_ending)) continue;
+    const File part(::open(entry.path().c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC), entry.path());
+    if (flock(part.descriptor(), LOCK_EX | LOCK_NB) == 0) unlink(entry.path().c_str());
+  }
+}
 
 AtomicFile::AtomicFile(fs::path path, unsigned mode) : path_(std::move(path)) {
   const fs::path folder = folder_of(path_);

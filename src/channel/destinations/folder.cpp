@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "../refusal.hpp"
+#include "pkgbuild/base/abandoned.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/folders.hpp"
@@ -63,6 +64,17 @@ class FolderStore : public Store {
   std::optional<FileLock> lock(const std::string& folder) override {
     fs::create_directories(root_ / folder);
     return FileLock(root_ / folder);
+  }
+
+  void sweep() override {
+    // As deep as label/NAME/SUBDIR.
+    constexpr int deepest = 2;
+    remove_abandoned_parts(root_);
+    std::error_code gone;
+    for (fs::recursive_directory_iterator at(root_, gone), end; !gone && at != end; at.increment(gone)) {
+      if (at.depth() == deepest) at.disable_recursion_pending();
+      if (at->is_directory(gone)) remove_abandoned_parts(at->path());
+    }
   }
 
   Objects list(const std::string& folder, Depth depth) override {

@@ -15,6 +15,7 @@ class StaticChannel : public Destination {
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string channel_url(const std::string& label) override;
+  void recover() override { store_->sweep(); }
   Listing list(const Strings& names) override;
   std::vector<StoredFile> find(const Package& package, const Strings& labels) override;
   void create(const Package& package, const Strings& labels, const net::Progress& progress) override;

@@ -23,6 +23,9 @@ class Store {
 
   virtual ~Store() = default;
 
+  /// Removes the temporary files of writers that were killed.
+  virtual void sweep() {}
+
   /// The root, as installers would be given it.
   [[nodiscard]] virtual std::string url() const = 0;
 
