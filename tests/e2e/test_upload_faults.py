@@ -150,9 +150,6 @@ def test_a_kill_or_a_full_disk_at_each_change_to_a_folder(to_folder, file_faults
         # A lock that was left would make this wait.
         to_folder(*scenario.command, timeout=120)
         scenario.check_done(to_folder)
-        if name in ("prune", "promote"):
-            # The repeat may find nothing left to do, and a killed write's part goes only with the next write.
-            to_folder.publisher("index", to_folder.path)
         assert leftovers(to_folder.path) == []
     assert step > 3
     scenario.check_done(to_folder)
