@@ -92,7 +92,8 @@ payload::Rules read_rules(const Package& package) {
           .binary_relocation = patterns_or_all(build["binary_relocation"], {"**"}),
           .rpaths = patterns_or_all(build["rpaths"], {"lib"}),
           .rpath_allowlist = build["runpath_whitelist"].texts(),
-          .detect_binary_files_with_prefix = build["detect_binary_files_with_prefix"].boolean_or(true),
+          .detect_binary_files_with_prefix =
+              build["detect_binary_files_with_prefix"].boolean_or(build["binary_has_prefix_files"].texts().empty()),
           .has_prefix_files = build["has_prefix_files"].texts(),
           .binary_has_prefix_files = build["binary_has_prefix_files"].texts(),
           .ignore_prefix_files = patterns_or_all(build["ignore_prefix_files"], {}),

@@ -201,6 +201,15 @@ TEST_CASE("meta.yaml: a variant file may name the target platform") {
   CHECK(given.output().build_string == "mac");
 }
 
+TEST_CASE("meta.yaml: a list of binaries with the prefix is the whole list, unless detection is asked for") {
+  const auto detects = [](const std::string& build) {
+    return Recipe(header + "build: {" + build + "}").output().rules.detect_binary_files_with_prefix;
+  };
+  CHECK(detects("number: 0"));
+  CHECK_FALSE(detects("binary_has_prefix_files: [a]"));
+  CHECK(detects("binary_has_prefix_files: [a], detect_binary_files_with_prefix: true"));
+}
+
 TEST_CASE("recipes are found below a folder") {
   const TemporaryFolder folder;
   testing::write_files(folder.path(), {{"b/recipe/meta.yaml", ""},
