@@ -223,7 +223,9 @@ struct Mamba::State {
     // libmamba's unfinished downloads. The caller holds the lock, so a killed run left them.
     std::error_code none;
     for (const auto& entry : fs::directory_iterator(package_cache / "cache", none)) {
-      if (entry.path().filename().string().starts_with("mambaf")) fs::remove(entry.path());
+      // A full disk leaves its notes empty, and it then refuses to read the channel.
+      const bool is_empty_note = entry.path().extension() == ".json" && entry.file_size(none) == 0;
+      if (is_empty_note || entry.path().filename().string().starts_with("mambaf")) fs::remove(entry.path());
     }
     subdirs.clear();
     for (const auto& channel : channels) {
