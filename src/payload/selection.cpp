@@ -14,7 +14,7 @@ bool is_litter(Dialect dialect, std::string_view path) {
   static const Regex both(R"(\.(la|pyo)$|^share/info/dir$|^info/([^/]*\.json|files|has_prefix|no_link)$)"
                           R"(|^info/(recipe|tests?|pkgbuild)/)");
   static const Regex conda_build(R"((^|/)\.git(/|$)|\.DS_Store|^conda-meta|\.conda_trash(_\d+)*$|\.opt-\d\.pyc$)"
-                                 R"(|/site-packages/easy-install\.pth$)");
+                                 R"(|/site-packages/easy-install\.pth$|^bin/(__pycache__/|[^/]*\.pyc$))");
   static const Regex rattler_build(R"((^|/)(\.DS_Store|conda-meta|CACHEDIR\.TAG)(/|$))");
   return both.search(path) || (dialect == Dialect::conda_build ? conda_build : rattler_build).search(path);
 }

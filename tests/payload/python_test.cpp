@@ -24,6 +24,14 @@ TEST_CASE_METHOD(PrefixFixture, "modules are compiled, apart from scripts, skipp
   CHECK(glob_match(site + "a b/__pycache__/é.*.pyc", bytecode.front()));
 }
 
+TEST_CASE_METHOD(PrefixFixture, "the bytecode that pip makes of a script in bin is left out, as by conda-build") {
+  use_python();
+  install({"bin/tool.py"});
+  request.run_python({"-m", "py_compile", prefix / "bin/tool.py"});
+  REQUIRE(fs::exists(prefix / "bin/__pycache__"));
+  CHECK(bytecode_in(collect()).empty());
+}
+
 TEST_CASE_METHOD(PrefixFixture, "bytecode is the same whenever and wherever the script compiled it") {
   use_python();
   const auto build = [&](int hours) {
