@@ -161,3 +161,12 @@ def test_a_signal_at_a_few_points(pkgbuild, signal_points, kind, count):
 @shares({Build: 60, BuildInDocker: 15, Cache: 20, Index: 25, Upload: 35, Nightly: 45})
 def test_a_signal_at_200_points(pkgbuild, signal_points, kind, count):
     try_signals(pkgbuild, signal_points, kind, count)
+
+
+def test_a_signal_that_also_reaches_a_starting_child_counts_once(pkgbuild, tmp_path_factory):
+    """A second one would end pkgbuild without its cleaning up."""
+    library = preloadable(tmp_path_factory.mktemp("start"), "signal_at_start")
+    with Server(None) as server:
+        work = Build(pkgbuild, server)
+        work.pkgbuild(*work.command, "--parallel", "1", env={"LD_PRELOAD": library}, status=128 + signal.SIGTERM)
+    assert leftovers(work.place) == []
