@@ -112,9 +112,18 @@ std::size_t output_index(const fs::path& wheel) {
   return std::stoul(wheel.parent_path().filename());
 }
 
-/// With the Python that built the wheel, and none of the other packages that were there.
+/// A wheel that does not link torch does not pin it, and would be tested with the newest.
+Strings selected_torch(const recipe::Output& output) {
+  if (!output.variant.contains("torch")) return {};
+  Strings requirements = output.step.pip_requirements;
+  std::erase_if(requirements, [](const std::string& text) { return spec::required_project(text) != "torch"; });
+  return requirements;
+}
+
+/// With the Python that built the wheel and the selected torch, and none of the other packages that were there.
 Installation installation_of(const LockedJob& locked, const fs::path& wheel, const std::vector<fs::path>& siblings) {
   Installation installation{.wheel = wheel, .python = python_of(locked, output_index(wheel)), .siblings = siblings};
+  installation.pip_requirements = selected_torch(locked.job.outputs.at(output_index(wheel)));
   if (!installation.python.in_image.empty()) return installation;
   env::Records built_with = installation.python.records;
   std::ranges::copy(records_of(locked.shared.host), std::back_inserter(built_with));
@@ -133,7 +142,7 @@ Strings test_wheels(Workshop& workshop, const LockedJob& locked, const std::vect
     const recipe::Output& output = locked.job.outputs.at(output_index(wheel));
     const recipe::WheelSettings settings = wheel_settings(output);
     Installation installation = installation_of(locked, wheel, wheels);
-    installation.pip_requirements = settings.test_requires;
+    append(installation.pip_requirements, settings.test_requires);
     Launch launch = install(workshop, installation);
     launch.network = launch.network || locked.job.network;
     launch.variables.merge(passed_variables(output.step, workshop.options().environment));

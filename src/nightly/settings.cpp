@@ -15,7 +15,7 @@ using yaml::Node;
 /// The keys whose change makes a cell build again. The others say only where, how fast and to where.
 const Strings& input_keys() {
   static const Strings keys = words(
-      "formats channels override_channels variant_files runner image network test env pip via_sdist waive checks");
+      "formats channels override_channels variant_files runner image network test env pip set via_sdist waive checks");
   return keys;
 }
 
@@ -29,11 +29,13 @@ std::vector<archive::Format> read_formats(const Node& node) {
 }
 
 /// One that starts with a dot is a folder.
+std::string read_address(const Node& node, const fs::path& folder) {
+  return node.text().starts_with('.') ? read_path(node, folder).string() : node.text();
+}
+
 Strings read_addresses(const Node& node, const fs::path& folder) {
   Strings addresses;
-  for (const Node& item : node.items()) {
-    addresses.push_back(item.text().starts_with('.') ? read_path(item, folder).string() : item.text());
-  }
+  for (const Node& item : node.items()) addresses.push_back(read_address(item, folder));
   return addresses;
 }
 
@@ -67,8 +69,8 @@ void apply_variables(Environment& variables, const Node& map) {
 
 void apply_pip(build::WheelOptions& wheel, const Node& map, const fs::path& folder) {
   yaml::reject_unknown_keys(map, {"index_url", "extra_index_urls", "find_links", "pre"});
-  wheel.index_url = map["index_url"].text_or(wheel.index_url);
-  if (map.contains("extra_index_urls")) wheel.extra_index_urls = map["extra_index_urls"].texts();
+  if (!map["index_url"].is_null()) wheel.index_url = read_address(map["index_url"], folder);
+  if (map.contains("extra_index_urls")) wheel.extra_index_urls = read_addresses(map["extra_index_urls"], folder);
   if (map.contains("find_links")) wheel.find_links = read_addresses(map["find_links"], folder);
   wheel.pre = map["pre"].boolean_or(wheel.pre);
 }
@@ -181,6 +183,7 @@ void apply_settings(Settings& settings, const Node& map, const fs::path& folder)
   apply_runner(settings, map);
   apply_pip(settings.wheel, map["pip"], folder);
   settings.wheel.via_sdist = map["via_sdist"].boolean_or(settings.wheel.via_sdist);
+  if (!map["set"].entries().empty()) settings.project_table = yaml::overlaid(settings.project_table, map["set"]);
   apply_checks(settings.checks, map["checks"]);
   apply_limits(settings, map);
   apply_publishing(settings.publish, map["publish"]);

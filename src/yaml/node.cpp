@@ -125,6 +125,16 @@ Node Node::required(std::string_view key) const {
   return value;
 }
 
+Node overlaid(const Node& below, const Node& above) {
+  if (!below.is_map() || !above.is_map()) return above;
+  std::vector<Entry> entries = below.entries();
+  std::erase_if(entries, [&](const Entry& entry) { return above.contains(entry.key); });
+  for (const Entry& entry : above.entries()) {
+    entries.push_back({entry.key, overlaid(below[entry.key], entry.value), entry.where});
+  }
+  return Node::map(std::move(entries), below.where());
+}
+
 void reject_unknown_keys(const Node& map, const Strings& known) {
   for (const Entry& entry : map.entries()) {
     if (contains(known, entry.key)) continue;

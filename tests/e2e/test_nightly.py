@@ -9,7 +9,7 @@ import pytest
 from cluster import wait_until
 from harness import CACHE, PROGRAM, index_of, members, run, write_files
 from nightly_project import Project, by_id, commit, git, recipe
-from wheels import pure_wheel
+from wheels import pure_wheel, torch_wheel
 
 NIGHTLY = {"nightly": {"name": "{name}-nightly"}}
 COLOURS = {"colour": ["red", "blue"]}
@@ -315,6 +315,35 @@ def test_a_newer_pip_requirement_builds_the_cell_again(project, tmp_path):
     statuses = [*by_id(project.run("--stamp", "2026-03-01T06:10:00Z")).values(), *by_id(project.run()).values()]
     pure_wheel(links, "pkgbuild_test_framework", "2.0", {"framework.py": ""})
     assert [*statuses, *by_id(project.run()).values()] == ["built", "unchanged", "built"]
+
+
+def test_a_project_is_checked_with_a_release_and_a_pre_release_of_torch_from_a_local_index(project, tmp_path):
+    project.pkgbuild.env["PKGBUILD_CACHE_DIR"] = str(CACHE)
+    for version in ("0.0.1", "0.0.2", "0.1rc1"):
+        project.pkgbuild("upload", "--to", project.root / "index", torch_wheel(tmp_path, version))
+    project.commit({"tiny/pyproject.toml": '[project]\nname = "tiny"\nversion = "0.1"\n', "tiny/tiny.py": ""})
+    report = "import json, torch.version as v; print(json.dumps({'torch': v.__version__}))"
+    plan = {"recipes": ["tiny"], "runner": "auto", "override_channels": False, "env": {}, "publish": {}}
+    plan |= {
+        "matrix": {"cpu": True, "torch": ["0.0.1", "0.1rc1"]},
+        "pip": {"extra_index_urls": ["./index/wheels/simple"]},
+    }
+    plan |= {"checks": [{"name": "which", "run": f'python -c "{report}" > results.json'}]}
+    project.write_plan(**plan)
+    results = by_id(project.run(), "results")
+    assert [each["which"]["torch"] for each in results.values()] == ["0.0.1", "0.1rc1"]
+
+
+def test_a_plan_sets_a_projects_keys_and_a_mistake_has_the_plans_line(project):
+    pyproject = '[project]\nname = "tiny"\nversion = "0.1"\n[tool.pkgbuild]\nconda.name = "own"\n'
+    project.commit({"tiny/pyproject.toml": pyproject})
+    plan = "recipes: [tiny]\nset:\n  conda: {name: other}\ninclude:\n  - {recipe: tiny, set: {conda: {%s: [zlib]}}}\n"
+    project.plan.write_text(plan % "host")
+    (cell,) = project.run("--step", "start")["cells"]
+    assert cell["names"] == ["other"]
+    project.plan.write_text(plan % "hots")
+    (cell,) = project.forecast(status=None).values()
+    assert "night.yaml:5" in cell["reason"] and "hots" in cell["reason"]
 
 
 def test_a_broken_recipe_or_a_missing_tag_fails_only_its_own_cells(project):

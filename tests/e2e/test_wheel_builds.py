@@ -8,7 +8,7 @@ import threading
 
 import pytest
 from harness import PEERS, index_of, members, run, write_files
-from wheels import MODULE, auditwheel_platform, call, metadata_of, platforms, pure_wheel, unzip
+from wheels import MODULE, auditwheel_platform, call, metadata_of, platforms, pure_wheel, torch_wheel, unzip
 
 SETUPTOOLS = '[build-system]\nrequires = ["setuptools>=70.1"]\nbuild-backend = "setuptools.build_meta"\n'
 PROJECT = '[project]\nname = "demo"\nversion = "1.0"\n'
@@ -268,13 +268,7 @@ def test_a_private_index_serves_the_build_once_and_its_password_stays_out(pkgbui
 
 
 def stand_in_torch(folder, version, cuda=None, hip=None):
-    files = {
-        "torch/__init__.py": "",
-        "torch/version.py": f"__version__ = {version!r}\ncuda = {cuda!r}\nhip = {hip!r}\n",
-        # The old string ABI, beside a part of libstdc++ that has the new one, as in torch up to 2.5.
-        "torch/lib/libc10.so": "_ZN3c105ErrorC1ESs\0_ZNSt11logic_errorC1ERKNSt7__cxx1112basic_stringIcEE\0",
-    }
-    pure_wheel(folder, "torch", version, files)
+    torch_wheel(folder, version, cuda, hip)
     return ["--torch", version, "--find-links", folder]
 
 

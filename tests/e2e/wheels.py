@@ -38,6 +38,17 @@ def pure_wheel(folder, name, version, texts):
     return write_wheel(folder, f"{name}-{version}", "py3-none-any", files)
 
 
+def torch_wheel(folder, version, cuda=None, hip=None):
+    """A stand-in with the files that pkgbuild reads."""
+    files = {
+        "torch/__init__.py": "",
+        "torch/version.py": f"__version__ = {version!r}\ncuda = {cuda!r}\nhip = {hip!r}\n",
+        # The old string ABI, beside a part of libstdc++ that has the new one, as in torch up to 2.5.
+        "torch/lib/libc10.so": "_ZN3c105ErrorC1ESs\0_ZNSt11logic_errorC1ERKNSt7__cxx1112basic_stringIcEE\0",
+    }
+    return pure_wheel(folder, "torch", version, files)
+
+
 def write_wheel(folder, stem, tag, files):
     name, version = stem.split("-")
     files[f"{stem}.dist-info/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n".encode()

@@ -49,6 +49,8 @@ struct Settings {
   bool test = true;
   Environment variables;
   build::WheelOptions wheel;
+  /// Keys of a Python project's `[tool.pkgbuild]`.
+  yaml::Node project_table;
   Strings waivers;
   std::vector<build::Check> checks;
   /// Patterns of the source's files that matter to the cell; empty for all.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pkgbuild/recipe/output.hpp"
+#include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::recipe {
 
@@ -14,6 +15,8 @@ struct Overrides {
   std::optional<source::Source> source;
   /// For a Python project, keys of `[tool.pkgbuild]` as KEY=VALUE.
   Strings project_settings;
+  /// The same as a map, or null. The assignments win.
+  yaml::Node project_table;
 };
 
 /// What `names`, as in `Overrides`, make of a package's name.

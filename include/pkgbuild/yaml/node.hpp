@@ -80,6 +80,9 @@ inline constexpr std::size_t max_nodes = 1'000'000;
 Node parse(std::string_view text, const std::string& origin, const ParseOptions& options = {});
 Node load(const fs::path& file, const ParseOptions& options = {});
 
+/// `below` with the values of `above` in place, and the maps that both have merged in the same way.
+Node overlaid(const Node& below, const Node& above);
+
 /// Block style. Quoted scalars stay quoted.
 std::string dump(const Node& node);
 /// Strings that YAML would read as something else become quoted.

@@ -140,6 +140,9 @@ Project read_project(const fs::path& path, const RenderOptions& options, Reporte
                         : read_folder(fs::canonical(is_folder ? absolute : absolute.parent_path()), options, reporter);
   project.source.where = {project.file};
   project.settings = project.pyproject["tool"]["pkgbuild"];
+  if (const yaml::Node& table = options.overrides.project_table; table.is_map()) {
+    project.settings = yaml::overlaid(project.settings, table);
+  }
   for (const std::string& each : options.overrides.project_settings) {
     project.settings = with_assignment(project.settings, each, "--set");
   }

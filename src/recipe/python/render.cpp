@@ -53,10 +53,11 @@ bool declares(const Requirements& list, std::string_view pattern) {
   return std::ranges::any_of(list, [&](const auto& each) { return wildcard_match(pattern, spec::name_of(each.spec)); });
 }
 
-/// "2.4" means any 2.4.x, and "2.4.1" only that.
+/// "2.4" means any 2.4.x; "2.4.1" and "2.4rc1" mean only that.
 std::string torch_requirement(const std::string& version) {
   const spec::PythonVersion parsed = spec::parse_python_version(version);
-  return fmt::format("torch=={}{}", version, parsed.release.size() < 3 && parsed.local.empty() ? ".*" : "");
+  const bool is_series = parsed.release.size() < 3 && to_string(parsed) == join(parsed.release, ".");
+  return fmt::format("torch=={}{}", version, is_series ? ".*" : "");
 }
 
 Strings pip_requirements(const Project& project, const variant::Variant& variant) {

@@ -59,16 +59,6 @@ yaml::Node to_tree(const toml::node& node, const std::string& origin) {
   return yaml::Node::scalar(scalar_text(node), where, node.is_string());
 }
 
-yaml::Node overlaid(const yaml::Node& below, const yaml::Node& above) {
-  if (!below.is_map() || !above.is_map()) return above;
-  std::vector<yaml::Entry> entries = below.entries();
-  std::erase_if(entries, [&](const yaml::Entry& entry) { return above.contains(entry.key); });
-  for (const yaml::Entry& entry : above.entries()) {
-    entries.push_back({entry.key, overlaid(below[entry.key], entry.value), entry.where});
-  }
-  return yaml::Node::map(std::move(entries), below.where());
-}
-
 }  // namespace
 
 Json parse_toml(std::string_view text, const std::string& origin) {
@@ -84,7 +74,7 @@ yaml::Node with_assignment(const yaml::Node& table, std::string_view assignment,
   if (equals == std::string_view::npos) throw InputError(fmt::format("{} {} is not KEY=VALUE", origin, assignment));
   std::string value(trim(assignment.substr(equals + 1)));
   if (value.find_first_of("[{\"") != 0) value = Json(value).dump();
-  return overlaid(table, parse_toml_tree(fmt::format("{}={}", assignment.substr(0, equals), value), origin));
+  return yaml::overlaid(table, parse_toml_tree(fmt::format("{}={}", assignment.substr(0, equals), value), origin));
 }
 
 }  // namespace pkgbuild::recipe::python

@@ -127,8 +127,8 @@ class Drafter {
     const bool inherits = !heritage.stages.empty();
     const auto list = [&](const char* key) { return scope.evaluate(joined(inherits ? Node() : top_[key], node[key])); };
     const auto merged = [&](const char* key, const Node& of_top, const Node& own) {
-      return heritage.sections ? deeply_overlaid(without((*heritage.sections)[key], "script"), own)
-                               : overlaid(of_top, own);
+      return heritage.sections ? deeply_inherited(without((*heritage.sections)[key], "script"), own)
+                               : inherited(of_top, own);
     };
     const auto top_build = evaluate_build(top_["build"], scope);
     return Node::map({{"source", list("source")},
@@ -137,7 +137,7 @@ class Drafter {
                       {"requirements", evaluate_requirements(node["requirements"], scope)},
                       {"tests", list("tests")},
                       {"about", merged("about", scope.evaluate(top_["about"]), scope.evaluate(node["about"]))},
-                      {"extra", overlaid(scope.evaluate(top_["extra"]), scope.evaluate(node["extra"]))}},
+                      {"extra", inherited(scope.evaluate(top_["extra"]), scope.evaluate(node["extra"]))}},
                      node.where());
   }
 

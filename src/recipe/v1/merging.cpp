@@ -14,7 +14,7 @@ bool says_nothing(const Node& node) {
 
 }  // namespace
 
-Node overlaid(const Node& base, const Node& own) {
+Node inherited(const Node& base, const Node& own) {
   auto entries = base.entries();
   for (const auto& entry : own.entries()) {
     const auto same = std::ranges::find(entries, entry.key, &yaml::Entry::key);
@@ -27,12 +27,12 @@ Node overlaid(const Node& base, const Node& own) {
   return Node::map(entries, own.where());
 }
 
-Node deeply_overlaid(const Node& base, const Node& own) {
+Node deeply_inherited(const Node& base, const Node& own) {
   auto entries = own.entries();
   for (auto& entry : entries) {
-    if (entry.value.is_map() && base[entry.key].is_map()) entry.value = deeply_overlaid(base[entry.key], entry.value);
+    if (entry.value.is_map() && base[entry.key].is_map()) entry.value = deeply_inherited(base[entry.key], entry.value);
   }
-  return overlaid(base, Node::map(entries, own.where()));
+  return inherited(base, Node::map(entries, own.where()));
 }
 
 Node joined(const Node& first, const Node& second) {
