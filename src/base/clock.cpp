@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "pkgbuild/base/error.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild {
@@ -29,6 +30,13 @@ std::optional<UnixTime> parse_time(std::string_view text) {
   const int offset = ((number(8) * 60) + number(9)) * ((*match)[7] == "-" ? -1 : 1);
   const UnixTime days = std::chrono::sys_days(date).time_since_epoch().count();
   return (((((days * 24) + number(4)) * 60) + number(5) - offset) * 60) + number(6);
+}
+
+std::optional<UnixTime> source_date_epoch(const StringMap& environment) {
+  const std::string text = value_or(environment, "SOURCE_DATE_EPOCH");
+  if (text.empty()) return std::nullopt;
+  if (const auto seconds = parse_integer(text); seconds && *seconds >= 0) return seconds;
+  throw InputError(fmt::format("SOURCE_DATE_EPOCH is {:?}, not a count of seconds", text));
 }
 
 std::optional<std::chrono::seconds> parse_duration(std::string_view text) {

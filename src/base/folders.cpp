@@ -147,6 +147,11 @@ void copy_tree(const fs::path& from, const fs::path& to, const CopyOptions& opti
   copy_folder(from, to, {}, options);
 }
 
+bool is_disk_full(const fs::path& folder) {
+  constexpr std::uintmax_t next_to_nothing = 65536;
+  return fs::space(folder).available < next_to_nothing;
+}
+
 bool is_inside(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
   return !relative.empty() && *relative.begin() != "..";

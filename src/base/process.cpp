@@ -77,7 +77,7 @@ pid_t launch(const Launch& child) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (pid > 0 && failure == 0) return pid;
   if (pid > 0) {
-    waitpid(pid, nullptr, 0);
+    wait_for_child(pid);
     errno = failure;
   }
   throw_errno("run", child.program);
@@ -109,7 +109,7 @@ class Child {
   ~Child() {
     if (status_) return;
     kill(-pid_, SIGKILL);
-    TEMP_FAILURE_RETRY(waitpid(pid_, nullptr, 0));
+    wait_for_child(pid_);
   }
 
   std::optional<int> status() {
@@ -198,13 +198,6 @@ bool interrupted() {
   }
 }
 
-ProcessResult run_interactive(const Command& command) {
-  const pid_t pid = start(command, nullptr);
-  int raw = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid, &raw, 0));
-  return {.status = exit_status(raw)};
-}
-
 }  // namespace
 
 Environment own_environment() {
@@ -220,7 +213,7 @@ Environment own_environment() {
 
 ProcessResult run(const Command& command) {
   check_interrupt();
-  if (command.interactive) return run_interactive(command);
+  if (command.interactive) return {.status = wait_for_child(start(command, nullptr))};
 
   Pipe input = command.input ? make_pipe() : Pipe{.reading = File::open_to_read("/dev/null")};
   Pipe output = make_pipe();
@@ -252,6 +245,12 @@ ProcessResult run(const Command& command) {
   check_interrupt();
   result.status = *child.status();
   return result;
+}
+
+int wait_for_child(int pid) {
+  int raw = 0;
+  TEMP_FAILURE_RETRY(waitpid(pid, &raw, 0));
+  return exit_status(raw);
 }
 
 std::string output_of(const Command& command, std::string_view action) {

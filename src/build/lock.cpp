@@ -157,11 +157,7 @@ env::Records records_of(const std::vector<recipe::SolvedPackage>& packages) {
 }
 
 UnixTime timestamp_of(const LockedJob& locked, const source::Fetched& sources, const Environment& caller) {
-  if (const std::string given = value_or(caller, "SOURCE_DATE_EPOCH"); !given.empty()) {
-    const auto time = parse_integer(given);
-    if (!time || *time < 0) throw InputError(fmt::format("SOURCE_DATE_EPOCH is '{}', not a number of seconds", given));
-    return *time;
-  }
+  if (const auto given = source_date_epoch(caller)) return *given;
   // The start of 1980-01-02: ZIP files cannot hold earlier years.
   constexpr UnixTime earliest = 315'619'200;
   UnixTime latest = std::max(earliest, sources.commit_time.value_or(0));

@@ -1,6 +1,7 @@
 #include "wheel_pip_settings.hpp"
 
 #include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/ini.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -33,31 +34,6 @@ std::vector<fs::path> config_files(const Environment& environment) {
   return files;
 }
 
-/// Values by key, by section.
-void read_config(const fs::path& file, std::map<std::string, StringMap>& sections) {
-  std::string section;
-  std::string* value = nullptr;
-  int number = 0;
-  for (const std::string& line : lines(read_text(file))) {
-    ++number;
-    const std::string_view text = trim(line);
-    const std::size_t separator = text.find_first_of("=:");
-    if (text.empty() || text.starts_with('#') || text.starts_with(';')) continue;
-    if (value != nullptr && !line.starts_with(text)) {
-      *value += fmt::format("\n{}", text);
-    } else if (text.starts_with('[')) {
-      section = trim(text, "[]");
-      value = nullptr;
-    } else if (separator != std::string_view::npos) {
-      value = &sections[section][std::string(trim(text.substr(0, separator)))];
-      *value = trim(text.substr(separator + 1));
-    } else {
-      // Without a line number in the location, which would show the line and any credentials on it.
-      throw InputError(Location{file}, fmt::format("line {} is neither a [section] nor a key = value", number));
-    }
-  }
-}
-
 }  // namespace
 
 PipSettings read_pip_settings(const Environment& environment, const WheelOptions& options,
@@ -65,12 +41,14 @@ PipSettings read_pip_settings(const Environment& environment, const WheelOptions
   PipSettings settings;
   set(settings, "cert", network.ca_file.string());
 
-  std::map<std::string, StringMap> sections;
+  std::vector<Ini> files;
   for (const fs::path& file : config_files(environment)) {
-    if (fs::is_regular_file(file)) read_config(file, sections);
+    if (fs::is_regular_file(file)) files.push_back(read_ini(file));
   }
   for (const char* section : {"global", "install"}) {
-    for (const auto& [key, value] : sections[section]) set(settings, key, value);
+    for (Ini& file : files) {
+      for (const auto& [key, value] : file[section]) set(settings, key, value);
+    }
   }
   for (const auto& [name, value] : environment) {
     if (name.starts_with("PIP_")) set(settings, name.substr(4), value);

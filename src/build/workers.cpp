@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -36,12 +35,6 @@ bool send_all(const File& socket, std::string_view bytes) {
   return true;
 }
 
-int reap(int pid) {
-  int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 }  // namespace
 
 Workers::Workers(const plan::Plan& plan, const Options& options, Reporter& reporter, Work work)
@@ -56,7 +49,7 @@ Workers::~Workers() {
     if (worker.job) kill(worker.pid, SIGTERM);
     worker.socket.close();
   }
-  for (const Worker& worker : workers_) reap(worker.pid);
+  for (const Worker& worker : workers_) wait_for_child(worker.pid);
 }
 
 void Workers::serve(const File& socket) const {
@@ -123,7 +116,7 @@ std::optional<Result> Workers::receive(Worker& worker) {
   if (count <= 0) {
     worker.socket.close();
     Result lost{.title = title_of(plan_[worker.job.value()].job),
-                .error = fmt::format("the process that built it ended with status {}", reap(worker.pid))};
+                .error = fmt::format("the process that built it ended with status {}", wait_for_child(worker.pid))};
     reporter_.error(fmt::format("{}: {}", lost.title, lost.error));
     return lost;
   }

@@ -3,10 +3,10 @@
 #include <array>
 
 #include "destinations/folder.hpp"
-#include "destinations/ini.hpp"
 #include "destinations/opening.hpp"
 #include "index/static_channel.hpp"
 #include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/ini.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::channel {

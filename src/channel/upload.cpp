@@ -252,8 +252,4 @@ std::vector<Upload> upload(Destination& destination, const std::vector<fs::path>
   return Uploader(destination, read_jobs(files, reporter), checked, reporter).run();
 }
 
-bool succeeded(const std::vector<Upload>& uploads) {
-  return std::ranges::none_of(uploads, went_wrong, &Upload::outcome);
-}
-
 }  // namespace pkgbuild::channel

@@ -30,7 +30,7 @@ void verify(const spec::Record& record, const fs::path& file) {
   const std::string& wanted = has_sha256 ? record.sha256 : record.md5;
   if (wanted.empty() || digest_file(file, has_sha256 ? Algorithm::sha256 : Algorithm::md5) == wanted) return;
   // libmamba does not notice when the end of a download finds no room.
-  if (fs::space(file.parent_path()).available == 0) {
+  if (is_disk_full(file.parent_path())) {
     throw Failure(fmt::format("cannot download {}: No space left on device", record.url));
   }
   throw net::PassingFault(fmt::format("{} does not have the checksum that its channel lists", record.url));

@@ -42,10 +42,6 @@ std::optional<Description> describe_commit(const Commit& commit, const std::stri
   return Description{.tag = (*parts)[1], .distance = parse_integer((*parts)[2]).value_or(0)};
 }
 
-Strings tags_of(const Commit& commit) {
-  return lines(output_of(git_command(commit.repository, {"tag", "--merged", commit.hash}), "list tags"));
-}
-
 std::string tree_digest(const Commit& commit, const Strings& patterns) {
   const auto listing = git_command(commit.repository, {"ls-tree", "--full-tree", "-r", "-z", commit.hash});
   Hasher hasher;

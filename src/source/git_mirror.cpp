@@ -76,8 +76,7 @@ class Mirror {
       output_of(git_command(fresh, {"init", "--quiet", "--bare", "--template="}), "create a git mirror");
     } catch (const Failure& error) {
       // git does not say why it could not write its configuration.
-      constexpr std::uintmax_t next_to_nothing = 65536;
-      if (fs::space(folder_.parent_path()).available >= next_to_nothing) throw;
+      if (!is_disk_full(folder_.parent_path())) throw;
       throw Failure(fmt::format("{} (No space left on device)", error.what()));
     }
     write_file(fresh / "HEAD", fmt::format("ref: {}\n", default_branch_ref));

@@ -163,9 +163,4 @@ std::string public_version(std::string_view text) {
   return to_string(version);
 }
 
-bool is_development_version(std::string_view text) {
-  const auto version = try_parse_python_version(text);
-  return version && !version->dev.empty();
-}
-
 }  // namespace pkgbuild::spec

@@ -23,9 +23,18 @@ TEST_CASE("pip's files, its variables and the flags win in that order") {
   CHECK(read_pip_settings(environment, {.index_url = "http://flag/"}, {})["index-url"] == Strings{"http://flag/"});
 }
 
+TEST_CASE("a later pip.conf wins however it spells the key, and keys may be indented") {
+  const TemporaryFolder home;
+  write_files(home.path(), {{".pip/pip.conf", "[global]\nindex_url = http://old/\n"},
+                            {".config/pip/pip.conf", "[global]\n  index-url = http://new/\n  timeout = 5\n"}});
+  PipSettings settings = read_pip_settings({{"HOME", home.path()}}, {}, {});
+  CHECK(settings["index-url"] == Strings{"http://new/"});
+  CHECK(settings["timeout"] == Strings{"5"});
+}
+
 TEST_CASE("a malformed pip.conf is named without showing its line") {
   const TemporaryFolder home;
   write_file(home / "pip.conf", "[global]\nsecret\n");
   const std::string message = message_of([&] { read_pip_settings({{"PIP_CONFIG_FILE", home / "pip.conf"}}, {}, {}); });
-  CHECK_THAT(message, ContainsSubstring("line 2") && !ContainsSubstring("secret"));
+  CHECK_THAT(message, ContainsSubstring("pip.conf:2") && !ContainsSubstring("secret"));
 }

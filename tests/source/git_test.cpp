@@ -115,10 +115,9 @@ TEST_CASE_METHOD(Repository, "a tree's digest follows only the paths asked for")
   CHECK(tree_digest(resolved(first), {}) != tree_digest(resolved(second), {}));
 }
 
-TEST_CASE_METHOD(Repository, "tags are listed by version, and by ancestry") {
+TEST_CASE_METHOD(Repository, "tags are listed by version") {
   for (const char* tag : {"v1.10", "v1.9", "v1.10rc1"}) git(origin, {"tag", tag});
   CHECK(list_tags(origin.string(), options, reporter) == Strings{"v1.10", "v1.10rc1", "v1.9", "v1.0"});
-  CHECK(tags_of(resolved("old")) == Strings{"v1.0"});
 }
 
 TEST_CASE_METHOD(SourceFixture, "a remote repository that is not cached is not asked while offline") {

@@ -41,9 +41,7 @@ TEST_CASE("Python versions sort as PEP 440 says") {
   CHECK(std::is_eq(compare_python_versions("1.0", "1.0.0")));
 }
 
-TEST_CASE("only a dev part makes a development version") {
-  CHECK(is_development_version("1.0.dev20260301+cu126"));
-  CHECK_FALSE(is_development_version("1.0rc1+dev1"));
+TEST_CASE("a public version keeps its dev part") {
   CHECK(public_version("1.0.dev1+cu126") == "1.0.dev1");
 }
 

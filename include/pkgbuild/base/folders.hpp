@@ -41,6 +41,9 @@ struct CopyOptions {
 /// Merges `from` into `to`, keeping modes, times and symbolic links.
 void copy_tree(const fs::path& from, const fs::path& to, const CopyOptions& options = {});
 
+/// Whether the folder's filesystem has next to no room. It explains the failure of a program that does not say so.
+bool is_disk_full(const fs::path& folder);
+
 /// Whether `path` is `folder` or below it, by their text alone.
 bool is_inside(const fs::path& path, const fs::path& folder);
 

@@ -45,6 +45,9 @@ struct ProcessResult {
 /// SIGKILL; if we die, the child gets SIGTERM. Throws Failure if the program cannot start.
 ProcessResult run(const Command& command);
 
+/// Waits for a child of this process to end. Returns its exit status, or 128 plus the signal.
+int wait_for_child(int pid);
+
 /// Standard output of a command that must succeed. Otherwise throws Failure("cannot `action`: its error output").
 std::string output_of(const Command& command, std::string_view action);
 

@@ -7,9 +7,8 @@
 /// those bytes. Every offset is checked: a truncated or corrupt file throws InputError.
 namespace pkgbuild::binary {
 
-/// `Elf::machine` of a cubin, and of an AMD code object.
+/// `Elf::machine` of a cubin.
 inline constexpr std::uint16_t cuda_machine = 190;
-inline constexpr std::uint16_t amdgpu_machine = 224;
 
 struct Section {
   std::string_view name;

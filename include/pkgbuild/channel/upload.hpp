@@ -47,6 +47,4 @@ struct Upload {
 std::vector<Upload> upload(Destination& destination, const std::vector<fs::path>& files, const UploadOptions& options,
                            Reporter& reporter);
 
-bool succeeded(const std::vector<Upload>& uploads);
-
 }  // namespace pkgbuild::channel

@@ -38,9 +38,6 @@ struct Description {
 /// The nearest tag among those that match the shell pattern.
 std::optional<Description> describe_commit(const Commit& commit, const std::string& tag_pattern = "*");
 
-/// The tags on the commit and on its ancestors.
-Strings tags_of(const Commit& commit);
-
 /// Changes only when a file or submodule does that one of the patterns covers (see globset.hpp). No patterns stand for
 /// the whole tree.
 std::string tree_digest(const Commit& commit, const Strings& patterns);

@@ -33,7 +33,4 @@ std::weak_ordering compare_python_versions(std::string_view left, std::string_vi
 /// The normal form without its local part: "1.0+cu126" gives "1.0".
 std::string public_version(std::string_view text);
 
-/// Whether the text is a version with a `.devN` part, as a nightly has.
-bool is_development_version(std::string_view text);
-
 }  // namespace pkgbuild::spec

@@ -1,6 +1,6 @@
 #include "s3_bucket.hpp"
 
-#include "ini.hpp"
+#include "pkgbuild/base/ini.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::channel {

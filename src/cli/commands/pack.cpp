@@ -1,4 +1,4 @@
-#include "../source_date.hpp"
+#include "pkgbuild/base/clock.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/cli/command.hpp"
 #include "pkgbuild/pack/conda.hpp"

@@ -1,7 +1,7 @@
 #include "pkgbuild/wheel/repair.hpp"
 
-#include "../source_date.hpp"
 #include "../toolkit_flags.hpp"
+#include "pkgbuild/base/clock.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/cli/wheel_flags.hpp"

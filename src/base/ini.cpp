@@ -1,8 +1,8 @@
-#include "ini.hpp"
+#include "pkgbuild/base/ini.hpp"
 
 #include "pkgbuild/base/files.hpp"
 
-namespace pkgbuild::channel {
+namespace pkgbuild {
 
 Ini read_ini(const fs::path& file) {
   Ini ini;
@@ -33,4 +33,4 @@ Ini read_ini(const fs::path& file) {
   return ini;
 }
 
-}  // namespace pkgbuild::channel
+}  // namespace pkgbuild
