@@ -27,6 +27,17 @@ std::optional<PlanSource> read_source(const Node& node, const fs::path& folder) 
   return source;
 }
 
+/// An sdist's is without its version, so that its cells keep their history from one release to the next.
+std::string default_name(const fs::path& recipe) {
+  static const Regex sdist(R"((.+?)(?:-\d[^-]*)?\.(?:tar\.gz|tgz|zip))");
+  const std::string file = recipe.filename();
+  if (fs::is_directory(recipe)) return as_name(file);
+  if (contains({"meta.yaml", "recipe.yaml", "pyproject.toml"}, file))
+    return as_name(recipe.parent_path().filename().string());
+  const auto match = sdist.full_match(file);
+  return as_name(match ? (*match)[1] : recipe.stem().string());
+}
+
 /// The recipes that an entry of `recipes` names: one, or those of a folder.
 std::vector<Recipe> read_recipes(const Node& entry, const Node& plan, const fs::path& folder) {
   const Node keys = entry.is_map() ? entry : Node();
@@ -39,12 +50,9 @@ std::vector<Recipe> read_recipes(const Node& entry, const Node& plan, const fs::
   const auto source = read_source(keys.contains("source") ? keys["source"] : plan["source"], folder);
   std::vector<Recipe> recipes;
   for (const fs::path& recipe : found) {
-    const bool usual_file = fs::is_regular_file(recipe) &&
-                            contains({"meta.yaml", "recipe.yaml", "pyproject.toml"}, recipe.filename().string());
-    const fs::path named = usual_file ? recipe.parent_path() : recipe;
-    const std::string name = as_name((fs::is_directory(named) ? named.filename() : named.stem()).string());
-    recipes.push_back(
-        {.name = keys.contains("name") ? read_name(keys["name"]) : name, .path = recipe, .source = source});
+    recipes.push_back({.name = keys.contains("name") ? read_name(keys["name"]) : default_name(recipe),
+                       .path = recipe,
+                       .source = source});
   }
   return recipes;
 }

@@ -34,6 +34,12 @@ TEST_CASE("a plan of only recipes has one plain cell for each") {
   CHECK(ids_of("recipes: [.]") == "a b");
 }
 
+TEST_CASE("the cell of an sdist is named without its version") {
+  const TemporaryFolder folder;
+  write_file(folder / "my-lib-2.1rc1.tar.gz", "");
+  CHECK(parse_plan("recipes: [my-lib-2.1rc1.tar.gz]", folder / "night.yaml", {}).cells.at(0).id == "my-lib");
+}
+
 TEST_CASE("cuda, rocm and cpu are one axis, and values keep their text") {
   CHECK(ids_of("recipes: [a]\nmatrix: {cuda: [cu126, 12.6, cpu], rocm: 5.2, cpu: true, python: [3.10, 3.9]}") ==
         "a-cuda12.6-py3.10 a-cuda12.6-py3.9 a-cpu-py3.10 a-cpu-py3.9 a-rocm5.2-py3.10 a-rocm5.2-py3.9");
