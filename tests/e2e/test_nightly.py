@@ -2,6 +2,7 @@
 
 import http.server
 import json
+import shutil
 import signal
 import threading
 
@@ -332,6 +333,21 @@ def test_a_project_is_checked_with_a_release_and_a_pre_release_of_torch_from_a_l
     project.write_plan(**plan)
     results = by_id(project.run(), "results")
     assert [each["which"]["torch"] for each in results.values()] == ["0.0.1", "0.1rc1"]
+
+
+def test_a_changed_sdist_is_a_changed_source(project, tmp_path):
+    project.pkgbuild.env["PKGBUILD_CACHE_DIR"] = str(CACHE)
+
+    def release(text):
+        files = {"PKG-INFO": "Name: tiny\nVersion: 0.1\n", "tiny.py": text}
+        write_files(tmp_path / "tiny-0.1", files | {"pyproject.toml": '[project]\nname = "tiny"\nversion = "0.1"\n'})
+        shutil.make_archive(str(project.root / "tiny-0.1"), "gztar", tmp_path, "tiny-0.1")
+
+    release("x = 1")
+    project.write_plan(recipes=["tiny-0.1.tar.gz"], matrix={}, runner="auto", override_channels=False, test=False)
+    assert [by_id(project.run()), by_id(project.run())] == [{"tiny": "built"}, {"tiny": "unchanged"}]
+    release("x = 2")
+    assert project.forecast()["tiny"]["reason"] == "its source changed"
 
 
 def test_a_plan_sets_a_projects_keys_and_a_mistake_has_the_plans_line(project):

@@ -116,6 +116,13 @@ def test_the_reports_show_what_a_check_measured(pkgbuild):
     assert [plot.count("<rect") for plot in plots] == [2, 1]
 
 
+def test_the_empty_results_of_a_failed_check_get_no_warning(pkgbuild):
+    project = Project(pkgbuild)
+    project.write_plan(checks=[{"name": "speed", "run": "false > results.json"}])
+    said = pkgbuild("nightly", project.plan, status=1).stderr
+    assert "the check speed failed" in said and "left out of the report" not in said
+
+
 @pytest.mark.parametrize(
     "script", ["echo '{' > results.json", "echo [1] > results.json", 'ln -s "$CONTROL/private.json" results.json']
 )

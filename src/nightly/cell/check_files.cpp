@@ -34,6 +34,8 @@ void note_what_checks_left(const fs::path& cell_folder, CellResult& result, Repo
     result.check_files.push_back("checks/" + file);
     const Strings parts = split(file, '/');
     if (parts.size() != 2 || parts[1] != "results.json") continue;
+    // A failed `command > results.json` leaves it empty, and its own error says more.
+    if (result.status == Status::failed && fs::is_regular_file(checks / file) && fs::is_empty(checks / file)) continue;
     try {
       if (const Json::Object results = read_results(checks / file); !results.empty())
         result.results.set(parts[0], results);

@@ -135,6 +135,8 @@ class Surveyor {
       planned.inputs["source"] = patterns.empty() ? commit.hash : repositories_.tree_digest(commit, patterns);
     } else if (const auto* folder = first_source<source::PathSource>(first)) {
       planned.inputs["source"] = repositories_.folder_digest(*folder, cell.settings.paths);
+    } else if (first.format == recipe::Format::python_project) {
+      planned.inputs["source"] = digest_file(first.recipe_file);
     }
     fix_other_commits(cell, jobs);
   }
