@@ -46,8 +46,9 @@ bool picks(Dialect dialect, const Strings& patterns, std::string_view path) {
 
 bool picks_by_name(Dialect dialect, const Strings& patterns, std::string_view path) {
   if (dialect == Dialect::rattler_build) return picks(dialect, patterns, path);
-  return std::ranges::any_of(
-      patterns, [&](const std::string& pattern) { return wildcard_match(join(parts_of(pattern), "/"), path); });
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return wildcard_match(join(parts_of(fs::path(pattern).lexically_normal().native()), "/"), path);
+  });
 }
 
 }  // namespace pkgbuild::payload

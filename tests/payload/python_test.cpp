@@ -16,9 +16,9 @@ Strings bytecode_in(Strings paths) {
 
 TEST_CASE_METHOD(PrefixFixture, "modules are compiled, apart from scripts, skipped files and bad syntax") {
   use_python();
-  install({site + "a b/é.py", site + "skipped/deep/m.py", "bin/tool.py"});
+  install({site + "a b/é.py", site + "skipped/deep/m.py", "bin/tool.py", "top.py"});
   write_file(prefix / site / "template.py", "{% if %}");
-  rules.skip_compile_pyc = {"*/skipped/*"};
+  rules.skip_compile_pyc = {"*/skipped/*", "./lib/../top.py"};
   const Strings bytecode = bytecode_in(collect());
   REQUIRE(bytecode.size() == 1);
   CHECK(glob_match(site + "a b/__pycache__/é.*.pyc", bytecode.front()));
