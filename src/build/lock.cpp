@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/build/neighbours.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -13,13 +14,10 @@ bool lacks_toolchain(const Failure& error) {
   return unnamed.search(error.what()).has_value();
 }
 
-/// conda-build would go and build a neighbouring folder that is named like the missing package.
 std::optional<fs::path> recipe_of_missing(const Failure& error, const recipe::Job& job) {
   static const Regex missing(R"(─ (\w[\w.-]*) .*does not exist)");
   for (const Regex::Match& match : missing.find_all(error.what())) {
-    fs::path folder = job.recipe_file.parent_path().parent_path() / match[1];
-    std::error_code unreadable;
-    if (fs::exists(folder / "meta.yaml", unreadable) || fs::exists(folder / "recipe.yaml", unreadable)) return folder;
+    if (auto folder = neighbouring_recipe(job, match[1])) return folder;
   }
   return std::nullopt;
 }

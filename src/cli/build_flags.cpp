@@ -150,6 +150,12 @@ plan::Plan Selection::plan(const Context& context, const build::Options& options
   return plan::make_plan({recipes_.begin(), recipes_.end()}, targets(context), render, context.reporter);
 }
 
+Selection Selection::for_recipe(const fs::path& recipe) const {
+  Selection other = *this;
+  other.recipes_ = {recipe.string()};
+  return other;
+}
+
 Strings Selection::arguments() const {
   Strings arguments;
   add_options(arguments, "--cuda", cuda_);

@@ -234,10 +234,26 @@ def test_a_recipe_that_picks_among_resolved_packages_is_refused(pkgbuild, tmp_pa
     assert "meta.yaml:5" in error and "lists each package unchanged" in error
 
 
-def test_a_missing_package_points_at_the_recipe_next_door(pkgbuild, tmp_path):
-    files = {
-        "app/meta.yaml": "package: {name: app, version: 1}\nrequirements: {host: [next-door]}",
-        "next-door/meta.yaml": "package: {name: next-door, version: 1}",
-    }
-    error = pkgbuild(write_files(tmp_path / "r", files) / "app", status=1).stderr
-    assert f"{tmp_path}/r/next-door may make it" in error
+NEIGHBOURS = {
+    "all/app/meta.yaml": "package: {name: app, version: 1}\nrequirements: {host: [next-door >=1]}",
+    "all/next-door/meta.yaml": "package: {name: next-door, version: 1}\nrequirements: {build: [upstairs]}",
+    "upstairs-feedstock/recipe/meta.yaml": "package: {name: upstairs, version: 1}",
+}
+
+
+def test_missing_packages_are_built_from_the_recipes_nearby(pkgbuild, tmp_path):
+    app = write_files(tmp_path / "r", NEIGHBOURS) / "all/app"
+    names = [index_of(file)["name"] for file in pkgbuild.build("--override-channels", app)]
+    assert names == ["upstairs", "next-door", "app"]
+    assert len(pkgbuild.build("--override-channels", app)) == 1
+
+
+def test_a_recipe_nearby_is_not_built_if_its_version_does_not_fit(pkgbuild, tmp_path):
+    files = NEIGHBOURS | {"all/next-door/meta.yaml": "package: {name: next-door, version: 0.9}"}
+    error = pkgbuild("--override-channels", write_files(tmp_path / "r", files) / "all/app", status=1).stderr
+    assert "next-door" in error and not list(tmp_path.glob("dist/*/next-door*"))
+
+
+def test_a_solve_for_a_missing_package_points_at_the_recipe_nearby(pkgbuild, tmp_path):
+    app = write_files(tmp_path / "r", NEIGHBOURS) / "all/app"
+    assert f"{tmp_path}/r/all/next-door may make it" in pkgbuild("render", "--solve", app, status=1).stderr

@@ -37,6 +37,8 @@ class Selection {
   void declare(Arguments& arguments);
   /// With `offline`, a recipe that reads its sources gets only those that are local or cached.
   [[nodiscard]] plan::Plan plan(const Context& context, const build::Options& options, bool offline = false) const;
+  /// The same choices for another recipe.
+  [[nodiscard]] Selection for_recipe(const fs::path& recipe) const;
   /// The same choices as arguments, without the recipes.
   [[nodiscard]] Strings arguments() const;
 

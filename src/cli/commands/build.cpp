@@ -2,6 +2,7 @@
 
 #include "pkgbuild/audit/build_audit.hpp"
 #include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/build/neighbours.hpp"
 #include "pkgbuild/cli/build_flags.hpp"
 #include "pkgbuild/cli/wheel_flags.hpp"
 #include "pkgbuild/pack/conda.hpp"
@@ -52,8 +53,9 @@ class Build final : public Command {
 
   int run(const Context& context) override {
     const build::Options options = options_for(context);
-    const std::vector<build::Result> results =
-        build::build(selection_.plan(context, options), options, context.reporter);
+    const auto render = [&](const fs::path& recipe) { return selection_.for_recipe(recipe).plan(context, options); };
+    const plan::Plan plan = with_neighbours(selection_.plan(context, options), render, options, context.reporter);
+    const std::vector<build::Result> results = build::build(plan, options, context.reporter);
     Json all = Json::Array{};
     for (const build::Result& result : results) {
       all.push_back(to_json(result));
