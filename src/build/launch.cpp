@@ -9,9 +9,10 @@ namespace {
 constexpr int killed_status = 137;
 
 /// What `conda activate --stack` does.
-std::string activation(const Prefix& prefix) {
+std::string activation(const Prefix& prefix, bool with_scripts) {
   const std::string path = shell_quote(prefix.seen_as.string());
   std::string text = fmt::format("export CONDA_PREFIX={0} CONDA_DEFAULT_ENV={0} PATH={0}/bin:\"$PATH\"\n", path);
+  if (!with_scripts) return text;
   const auto files_in = [&](std::string_view folder, std::string_view extension) {
     Strings names = fs::is_directory(prefix.folder / folder) ? list_files(prefix.folder / folder) : Strings();
     std::erase_if(names, [&](const std::string& name) { return !name.ends_with(extension) || name.contains('/'); });
@@ -32,7 +33,7 @@ std::string activation(const Prefix& prefix) {
 /// Prepares the shell. Activation scripts are written for one that goes on after a failed command.
 std::string setup_script(const Launch& launch) {
   std::string text;
-  for (const Prefix& prefix : launch.prefixes) text += activation(prefix);
+  for (const Prefix& prefix : launch.prefixes) text += activation(prefix, launch.script.activates);
   // Their values come through the environment, so that they are in no file of ours.
   for (const auto& [name, value] : launch.final_variables) {
     text += fmt::format("export {0}=\"$PKGBUILD_FINAL_{0}\"; unset PKGBUILD_FINAL_{0}\n", name);

@@ -1,5 +1,7 @@
 #include "step.hpp"
 
+#include <algorithm>
+
 #include "compilers.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/recipe/requirement_lists.hpp"
@@ -40,6 +42,14 @@ Environment step_variables(const Bench& bench, const recipe::Step& step, const R
   return variables;
 }
 
+/// conda-build runs such a script with its own Python, and a runner need not have one.
+void lend_python(Workshop& workshop, Launch& launch) {
+  const auto has_python = [](const Prefix& prefix) { return prefix.find("python") != nullptr; };
+  if (launch.script.interpreter != "python" || std::ranges::any_of(launch.prefixes, has_python)) return;
+  const Prefix python = workshop.install(workshop.solve("script's Python", {"python"}), Workshop::Use::test);
+  launch.prefixes.insert(launch.prefixes.begin(), python);
+}
+
 ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::Solution& solution,
                   const spec::Record& package, const std::string& hash) {
   Workshop& workshop = bench.workshop;
@@ -76,6 +86,7 @@ ReadyStep prepare(const Bench& bench, const recipe::Step& step, const recipe::So
     launch.script.text = expand_marks(expand_marks(launch.script.text, launch.final_variables), launch.variables);
   }
   add_python_tools(bench, ready);
+  if (job.format == recipe::Format::meta_yaml) lend_python(workshop, launch);
   return ready;
 }
 

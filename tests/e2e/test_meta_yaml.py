@@ -234,6 +234,31 @@ def test_a_recipe_that_picks_among_resolved_packages_is_refused(pkgbuild, tmp_pa
     assert "meta.yaml:5" in error and "lists each package unchanged" in error
 
 
+def test_an_outputs_python_script_runs_though_no_python_is_required(pkgbuild, tmp_path):
+    files = {
+        "meta.yaml": "package: {name: all, version: 1}\noutputs: [{name: part, script: install.py}]",
+        "install.py": "import os, sys\nopen(os.environ['PREFIX'] + '/by', 'w').write(sys.prefix)",
+    }
+    (package,) = pkgbuild.build(write_files(tmp_path / "r", files))
+    assert members(package)["by"].startswith(b"/pkgbuild/")
+    assert (index_of(package)["build"], index_of(package)["depends"]) == ("0", [])
+
+
+def test_a_script_can_do_without_activation(pkgbuild, tmp_path):
+    text = """
+        package: {name: all, version: 1}
+        outputs:
+          - {name: setter, script: setter.sh}
+          - {name: with, script: note.sh, requirements: {build: [setter]}}
+          - {name: without, script: note.sh, requirements: {build: [setter]}, build: {activate_in_script: false}}
+    """
+    setter = 'mkdir -p "$PREFIX/etc/conda/activate.d" && echo export MOOD=active > "$PREFIX/etc/conda/activate.d/a.sh"'
+    files = {"meta.yaml": text, "setter.sh": setter, "note.sh": 'echo "${MOOD-unset}" > "$PREFIX/mood"'}
+    packages = pkgbuild.build(write_files(tmp_path / "r", files))
+    moods = {index_of(package)["name"]: members(package).get("mood") for package in packages}
+    assert moods == {"setter": None, "with": b"active\n", "without": b"unset\n"}
+
+
 NEIGHBOURS = {
     "all/app/meta.yaml": "package: {name: app, version: 1}\nrequirements: {host: [next-door >=1]}",
     "all/next-door/meta.yaml": "package: {name: next-door, version: 1}\nrequirements: {build: [upstairs]}",

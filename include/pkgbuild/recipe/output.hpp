@@ -42,6 +42,8 @@ struct Script {
   std::string folder;
   /// Where the text came from.
   Location where;
+  /// Otherwise the environments are only put on PATH.
+  bool activates = true;
 };
 
 /// One run of a script in freshly solved environments.

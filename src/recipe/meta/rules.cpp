@@ -88,6 +88,7 @@ payload::Rules read_rules(const Package& package) {
           .python_version_independent = noarch.empty() && is_on(build["python_version_independent"]),
           .entry_points = build["entry_points"].texts(),
           .skip_compile_pyc = build["skip_compile_pyc"].texts(),
+          .preserve_egg_dir = is_on(build["preserve_egg_dir"]),
           .no_link = build["no_link"].texts(),
           .binary_relocation = patterns_or_all(build["binary_relocation"], {"**"}),
           .rpaths = patterns_or_all(build["rpaths"], {"lib"}),

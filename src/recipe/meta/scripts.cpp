@@ -2,6 +2,14 @@
 #include "sources.hpp"
 
 namespace pkgbuild::recipe::meta {
+namespace {
+
+Script activated_as_in(const yaml::Node& build, Script script) {
+  script.activates = build["activate_in_script"].boolean_or(true);
+  return script;
+}
+
+}  // namespace
 
 Script script_file(const fs::path& file, const Location& named_at) {
   if (!fs::is_regular_file(file)) throw InputError(named_at, fmt::format("there is no script {}", file.string()));
@@ -25,13 +33,15 @@ Script script_lines(const yaml::Node& lines, const Package& package) {
 }
 
 std::optional<Script> top_level_script(const Package& package) {
-  const yaml::Node lines = package.document.root["build"]["script"];
+  const yaml::Node build = package.document.root["build"];
+  const yaml::Node lines = build["script"];
   const fs::path file = package.folder / (package.is_for_windows() ? "bld.bat" : "build.sh");
-  if (lines.items().empty()) return fs::exists(file) ? std::optional(script_file(file, {})) : std::nullopt;
+  if (lines.items().empty())
+    return fs::exists(file) ? std::optional(activated_as_in(build, script_file(file, {}))) : std::nullopt;
   if (fs::exists(file) && !package.is_for_windows()) {
     throw InputError(lines.where(), "the recipe has both `build/script` and a build.sh", "remove one of them");
   }
-  return script_lines(lines, package);
+  return activated_as_in(build, script_lines(lines, package));
 }
 
 std::optional<Script> output_script(const Package& package) {
@@ -39,8 +49,9 @@ std::optional<Script> output_script(const Package& package) {
   if (!entry["script"].text_or("").empty()) {
     Script script = script_file(recipe_path(entry["script"].text(), package.folder), entry["script"].where());
     script.interpreter = entry["script_interpreter"].text_or(script.interpreter);
-    return script;
+    return activated_as_in(entry["build"], script);
   }
+  // conda-build activates for these whatever the recipe says.
   const yaml::Node lines = entry["build"]["script"];
   if (lines.items().empty()) return std::nullopt;
   std::error_code not_a_name;

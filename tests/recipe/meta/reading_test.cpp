@@ -201,6 +201,11 @@ TEST_CASE("meta.yaml: a variant file may name the target platform") {
   CHECK(given.output().build_string == "mac");
 }
 
+TEST_CASE("meta.yaml: an egg stays whole only if the recipe asks for it") {
+  CHECK(Recipe(header + "build: {preserve_egg_dir: true}").output().rules.preserve_egg_dir);
+  CHECK_FALSE(Recipe(header).output().rules.preserve_egg_dir);
+}
+
 TEST_CASE("meta.yaml: a list of binaries with the prefix is the whole list, unless detection is asked for") {
   const auto detects = [](const std::string& build) {
     return Recipe(header + "build: {" + build + "}").output().rules.detect_binary_files_with_prefix;
