@@ -3,7 +3,7 @@
 # One benchmark on the CPU and with CUDA, against two releases of torch and a pre-release from a local index. The report
 # has a table of what each cell's check wrote to results.json, and plots of the figures over the nights.
 #
-#   pkgbuild upload --to dist/torch-prerelease pytorch-2.14.0rc1-*.conda     # your own build, or one you downloaded
+#   pkgbuild upload --to dist/torch-prerelease *torch-2.14.0rc1-*.conda      # your own build, or one you downloaded
 #   pkgbuild nightly configs/plans/benchmark.yaml --parallel 1               # one at a time, for steady figures
 
 recipes:
