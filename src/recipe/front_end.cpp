@@ -6,6 +6,18 @@
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::recipe {
+namespace {
+
+/// Scripts get a key as text, and compare it with True or with true as their own variant files have it.
+std::string spelled_as_in(const variant::Config& config, const std::string& key, std::string value) {
+  const auto axis = config.axes.find(key);
+  if (axis == config.axes.end() || (value != "true" && value != "false")) return value;
+  const std::string& sample = axis->second.values.front();
+  if (sample == "True" || sample == "False") return value == "true" ? "True" : "False";
+  return value;
+}
+
+}  // namespace
 
 std::string leading_parts(std::string_view version, std::size_t count, std::string_view separator) {
   Strings parts = words(version.substr(0, version.find(' ')), ".*");
@@ -26,7 +38,9 @@ variant::Config configure(const variant::Config& defaults, const std::vector<var
   variant::Config config = variant::combine(layers);
   if (!options.target_platform.empty()) variant::force(config, "target_platform", options.target_platform);
   if (options.target) {
-    for (const auto& [key, value] : variant::forced_keys(*options.target)) variant::force(config, key, value);
+    for (const auto& [key, value] : variant::forced_keys(*options.target)) {
+      variant::force(config, key, spelled_as_in(config, key, value));
+    }
   }
   return config;
 }

@@ -259,6 +259,23 @@ def test_a_script_can_do_without_activation(pkgbuild, tmp_path):
     assert moods == {"setter": None, "with": b"active\n", "without": b"unset\n"}
 
 
+@pytest.mark.parametrize(
+    ("name", "in_file", "seen"),
+    [("meta.yaml", "False", b"True"), ("meta.yaml", "false", b"true"), ("recipe.yaml", "False", b"true")],
+)
+def test_a_script_sees_the_key_cuda_as_its_own_tool_spells_it(pkgbuild, tmp_path, name, in_file, seen):
+    choice = "{{ 'gpu' if cuda else 'plain' }}"
+    choice = choice if name == "meta.yaml" else "$" + choice
+    files = {
+        name: f'package: {{name: a, version: "1"}}\nbuild:\n  noarch: generic\n  string: {choice}\n',
+        "build.sh": 'echo -n "$cuda" > "$PREFIX/seen"',
+        "conda_build_config.yaml": f"cuda:\n  - {in_file}\n",
+    }
+    (package,) = pkgbuild.build("--cuda", "12.6", "--override-channels", write_files(tmp_path / "r", files))
+    assert (index_of(package)["build"], members(package)["seen"]) == ("gpu", seen)
+    assert pkgbuild.json("render", "--cpu", tmp_path / "r")[0]["build"] == "plain"
+
+
 NEIGHBOURS = {
     "all/app/meta.yaml": "package: {name: app, version: 1}\nrequirements: {host: [next-door >=1]}",
     "all/next-door/meta.yaml": "package: {name: next-door, version: 1}\nrequirements: {build: [upstairs]}",

@@ -102,7 +102,8 @@ class RecipeFile::Pass {
       return all;
     }
     // A variant's values are strings in Jinja. The target's switches are booleans, so that `if cuda` tells the truth.
-    if (file_.options_.target && (name == "cuda" || name == "rocm")) return variant_.find(name)->second == "true";
+    if (file_.options_.target && (name == "cuda" || name == "rocm"))
+      return lower(variant_.find(name)->second) == "true";
     if (const auto found = learnt.variables.find(name); found != learnt.variables.end()) {
       if (name.starts_with("PKG_")) document.package_variables.insert(*found);
       return found->second;
