@@ -136,7 +136,8 @@ class Surveyor {
     } else if (const auto* folder = first_source<source::PathSource>(first)) {
       planned.inputs["source"] = repositories_.folder_digest(*folder, cell.settings.paths);
     } else if (first.format == recipe::Format::python_project) {
-      planned.inputs["source"] = digest_file(first.recipe_file);
+      // A project that is no folder is an sdist.
+      planned.inputs["source"] = first_source<source::UrlSource>(first)->checksums.at(Algorithm::sha256);
     }
     fix_other_commits(cell, jobs);
   }
