@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import json
 import shutil
+import time
 
 import pytest
 from cluster import Machine, wait_until
@@ -143,6 +144,8 @@ def test_the_jobs_of_the_workflow_make_one_run_and_the_next_night_builds_nothing
     assert workflow["jobs"]["cell-2"]["needs"] == ["start", "cell-1"]
 
     for night, status, sent in (("first", "built", 1), ("second", "unchanged", 0)):
+        # A run is named after its second, and the job that starts it knows no earlier run.
+        time.sleep(1)
         report = play_workflow(project, workflow, tmp_path / night)
         assert [(cell["status"], len(cell["publications"])) for cell in report["cells"]] == [(status, sent)] * 2
     assert project.versions("app") == project.versions("lib") and len(project.published()) == 2
