@@ -34,6 +34,7 @@ requirements:
     - libboost-headers >=1.88
     - libcurl >=8.14
     - libiconv
+    - libmagic
     - libmamba 2.9.*
     - lz4-c
     - nlohmann_json

@@ -2,8 +2,8 @@
 find_library(PKGBUILD_ICONV iconv REQUIRED)
 find_path(PKGBUILD_BOOST_PFR boost/pfr.hpp REQUIRED)
 
-pkgbuild_module(base LIBRARIES ${PKGBUILD_ICONV} OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::pcre2
-                                Threads::Threads ${CMAKE_DL_LIBS})
+pkgbuild_module(base LIBRARIES ${PKGBUILD_ICONV} OpenSSL::Crypto nlohmann_json::nlohmann_json PkgConfig::magic
+                                PkgConfig::pcre2 Threads::Threads ${CMAKE_DL_LIBS})
 
 # The helper programs are installed beside bubblewrap, in the environment that holds our libraries.
 find_program(PKGBUILD_BWRAP bwrap REQUIRED)

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include "encoding.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 
 namespace pkgbuild {
@@ -102,6 +103,22 @@ void stream_file(const fs::path& path, const Sink& sink) {
     sink({buffer.get(), count});
     if (count == size) check_interrupt();
   }
+}
+
+std::string read_text(const fs::path& path, std::uint64_t limit) {
+  const Location where{.file = path.string()};
+  if (!fs::exists(path)) throw InputError(where, "no such file");
+  if (fs::is_directory(path)) throw InputError(where, "is a folder, not a file");
+  std::string bytes;
+  try {
+    stream_file(path, [&](std::string_view piece) {
+      bytes += piece;
+      if (bytes.size() > limit) throw InputError(where, fmt::format("is past the limit of {}", human_size(limit)));
+    });
+  } catch (const Failure& error) {
+    throw InputError(error.what());
+  }
+  return decode_text(bytes, where);
 }
 
 void write_file(const fs::path& path, std::string_view contents, unsigned mode) {

@@ -1,20 +1,11 @@
 #include "content_digest.hpp"
 
 #include <algorithm>
-#include <bit>
+
+#include "base/encoding.hpp"
 
 namespace pkgbuild::source {
 namespace {
-
-bool is_utf8(std::string_view bytes) {
-  int continuations = 0;
-  for (const unsigned char byte : bytes) {
-    const int leading_ones = std::countl_one(byte);
-    if ((leading_ones == 1) != (continuations > 0) || byte == 0xC0 || byte == 0xC1 || byte > 0xF4) return false;
-    continuations = leading_ones == 1 ? continuations - 1 : std::max(leading_ones - 1, 0);
-  }
-  return continuations == 0;
-}
 
 /// Text counts with LF line ends, whichever it has.
 void add_contents(Hasher& hasher, const fs::path& file) {

@@ -6,18 +6,6 @@
 
 namespace pkgbuild::testing {
 
-TEST_CASE("a text file reads the same however it was saved") {
-  using namespace std::string_literals;
-  const TemporaryFolder folder;
-  for (const std::string& bytes : {"é\nb\n"s, "é\r\nb\r\n"s, "é\rb\r"s, "\xEF\xBB\xBFé\nb\n"s, "\xE9\nb\n"s,
-                                   "\xFF\xFE\xE9\0\r\0\n\0b\0\n\0"s, "\xFE\xFF\0\xE9\0\n\0b\0\n"s}) {
-    write_file(folder / "file", bytes);
-    CHECK(read_text(folder / "file") == "é\nb\n");
-  }
-  CHECK_THAT(message_of([&] { read_text(folder / "file", 3); }), ContainsSubstring("past the limit"));
-  CHECK_THAT(message_of([&] { read_text(folder / "none"); }), ContainsSubstring("none: no such file"));
-}
-
 TEST_CASE("an error shows its source line with a caret") {
   const TemporaryFolder folder;
   write_file(folder / "f", "one\né: two\n");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "sources.hpp"
@@ -86,7 +87,7 @@ const std::string& SourceFiles::read(const std::string& file, bool from_recipe_f
     throw InputError(fmt::format("the sources have no file {}", path.string()),
                      "pass from_recipe_dir=True for a path that starts at the recipe's folder");
   }
-  return texts_[path] = replace_all(text->substr(text->starts_with("\xEF\xBB\xBF") ? 3 : 0), "\r\n", "\n");
+  return texts_[path] = is_local ? *text : decode_text(*text, {.file = path});
 }
 
 Value SourceFiles::search(const Arguments& call) {

@@ -1,0 +1,67 @@
+#include "encoding.hpp"
+
+#include <iconv.h>
+#include <magic.h>
+
+#include <array>
+#include <cerrno>
+
+#include "pkgbuild/base/files.hpp"
+
+namespace pkgbuild {
+namespace {
+
+/// libmagic checks which encoding the bytes are valid in. ICU and uchardet go by the statistics of prose, and so
+/// misread a short recipe with one accent.
+std::string encoding_of(std::string_view bytes) {
+  // iconv's names for libmagic's. To libmagic an ellipsis is ASCII, and an empty file or a control character is binary.
+  static const StringMap iconv_names = {
+      {"us-ascii", "CP1252"}, {"iso-8859-1", "CP1252"}, {"unknown-8bit", "CP1252"}, {"binary", "UTF-8"}};
+  constexpr int only_encoding =
+      MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT | (MAGIC_NO_CHECK_BUILTIN & ~MAGIC_NO_CHECK_ENCODING);
+  const std::unique_ptr<magic_set, decltype(&magic_close)> magic(magic_open(only_encoding), magic_close);
+  const std::size_t size = bytes.size();
+  // Encodings need none of the database of file types, so an empty one is loaded.
+  const bool is_ready =
+      magic_load(magic.get(), "/dev/null") == 0 && magic_setparam(magic.get(), MAGIC_PARAM_ENCODING_MAX, &size) == 0;
+  const char* name = is_ready ? magic_buffer(magic.get(), bytes.data(), size) : nullptr;
+  if (name == nullptr)
+    throw Failure(fmt::format("libmagic cannot tell an encoding: {}", std::generic_category().message(errno)));
+  return value_or(iconv_names, name, name);
+}
+
+/// False if the bytes are not valid in `encoding`.
+bool to_utf8(std::string_view bytes, const std::string& encoding, const Sink& sink) {
+  iconv_t opened = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) return false;
+  const std::unique_ptr<void, decltype(&iconv_close)> converter(opened, iconv_close);
+  char* from = const_cast<char*>(bytes.data());
+  for (std::size_t left = bytes.size(); left != 0;) {
+    std::array<char, 65536> buffer;
+    char* to = buffer.data();
+    std::size_t room = buffer.size();
+    if (iconv(converter.get(), &from, &left, &to, &room) == SIZE_MAX && errno != E2BIG) return false;
+    sink({buffer.data(), to});
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string decode_text(std::string_view bytes, const Location& where) {
+  std::string decoded;
+  if (!to_utf8(bytes, encoding_of(bytes), [&](std::string_view piece) { decoded += piece; }) ||
+      decoded.contains('\0')) {
+    throw InputError(where, "is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark", "save it as UTF-8");
+  }
+  std::string_view text = decoded;
+  while (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  const std::string unix_text = replace_all(replace_all(text, "\r\r\n", "\n"), "\r\n", "\n");
+  return unix_text.contains('\n') ? unix_text : replace_all(unix_text, "\r", "\n");
+}
+
+bool is_utf8(std::string_view bytes) {
+  return to_utf8(bytes, "UTF-8", [](std::string_view /*piece*/) {});
+}
+
+}  // namespace pkgbuild
