@@ -10,8 +10,4 @@ std::string inode_stamp(const fs::path& file);
 /// The value of a short extended attribute; empty if there is none. A link is not followed.
 std::string extended_attribute(const fs::path& path, const char* name);
 
-/// Makes the folder `to` hold exactly what `from` holds, as hard links, and touches only what differs. So it takes a
-/// fraction of the time of `copy_tree` where `to` was such a mirror before. What cannot be linked is copied.
-void mirror_with_hard_links(const fs::path& from, const fs::path& to);
-
 }  // namespace pkgbuild

@@ -1,38 +1,14 @@
 #include "link.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
-#include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/files.hpp"
 #include "pkgbuild/base/interrupt.hpp"
-#include "pkgbuild/base/json.hpp"
+#include "place.hpp"
 
 namespace pkgbuild::env {
 namespace {
-
-/// Each string that holds the placeholder keeps its length, by zeros at its end.
-std::string with_prefix_in_binary(std::string bytes, const std::string& placeholder, const std::string& prefix) {
-  const std::boyer_moore_horspool_searcher searcher(placeholder.begin(), placeholder.end());
-  for (auto at = bytes.begin(); (at = std::search(at, bytes.end(), searcher)) != bytes.end();) {
-    const auto end = std::find(at, bytes.end(), '\0');
-    std::string text = replace_all({at, end}, placeholder, prefix);
-    text.resize(end - at);
-    at = std::ranges::copy(text, at).out;
-  }
-  return bytes;
-}
-
-/// Older kernels cut a longer first line short, so installers have `env` find the interpreter.
-std::string with_short_shebang(std::string text) {
-  constexpr std::size_t longest = 127;
-  const std::size_t start = text.find_first_not_of(' ', 2);
-  if (!text.starts_with("#!") || std::min(text.find('\n'), text.size()) <= longest || start == std::string::npos ||
-      text[start] != '/') {
-    return text;
-  }
-  return text.replace(0, text.rfind('/', text.find_first_of(" \t\r\n", start)) + 1, "#!/usr/bin/env ");
-}
 
 class Linker {
  public:
@@ -44,8 +20,7 @@ class Linker {
     const auto waiting = waiting_.extract(name);
     if (waiting.empty()) return;
     const spec::Record& record = request_.records[waiting.mapped()];
-    for (const std::string& needed : record.depends)
-      link_with_dependencies(needed.substr(0, needed.find_first_of(" =<>!~[")));
+    for (const std::string& needed : record.depends) link_with_dependencies(spec::name_of(needed));
     check_interrupt();
     if (!link(record, request_.folders[waiting.mapped()])) others.push_back(record);
   }
@@ -64,9 +39,7 @@ class Linker {
     if (std::ranges::any_of(listed["paths"].array(), is_unusual)) return false;
     Strings files;
     for (const Json& entry : listed["paths"].array()) place(entry, folder, files.emplace_back(entry["_path"].string()));
-    Json description = Json::load(folder / "info/repodata_record.json");
-    description.set("files", files).set("link", Json::Object{{"source", folder.string()}, {"type", 1}});
-    write_file(request_.prefix / "conda-meta" / (record.stem() + ".json"), description.dump(4));
+    write_conda_meta(request_, record, folder, files);
     return true;
   }
 
@@ -76,22 +49,7 @@ class Linker {
     const std::string type = entry["path_type"].string_or("");
     const std::string parent = type == "directory" ? to.native() : to.native().substr(0, to.native().rfind('/'));
     if (made_.insert(parent).second) fs::create_directories(parent);
-    if (type == "directory") return;
-    if (const std::string placeholder = entry["prefix_placeholder"].string_or("");
-        !placeholder.empty() && !fs::is_symlink(from)) {
-      const bool is_binary = entry["file_mode"].string_or("") == "binary";
-      write_file(to, is_binary
-                         ? with_prefix_in_binary(read_file(from), placeholder, request_.seen_as)
-                         : with_short_shebang(replace_all(read_file(from), placeholder, request_.seen_as.native())));
-      fs::permissions(to, fs::status(from).permissions());
-      return;
-    }
-    // A link fails on another filesystem, and where an earlier package has the same path.
-    std::error_code unlinked;
-    const bool may_link = !request_.copy && type != "softlink" && entry["no_link"] != Json(true);
-    if (may_link) fs::create_hard_link(from, to, unlinked);
-    if (may_link && !unlinked) return;
-    if (!fs::is_directory(fs::symlink_status(to))) copy_entry(from, to);
+    if (type != "directory") place_file(request_, entry, from, to, Shebang::shortened);
   }
 
   const LinkRequest& request_;

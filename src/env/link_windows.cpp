@@ -4,8 +4,8 @@
 
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/interrupt.hpp"
-#include "pkgbuild/base/json.hpp"
-#include "pkgbuild/base/regex.hpp"
+#include "place.hpp"
+#include "spec/entry_point.hpp"
 
 namespace pkgbuild::env {
 namespace {
@@ -14,43 +14,36 @@ class WindowsLinker {
  public:
   explicit WindowsLinker(const LinkRequest& request) : request_(request) {
     for (const fs::path known : {"Lib/site-packages", "Library/bin", "Library/include", "Library/lib", "Scripts"})
-      std::ignore = spelt(known);
+      std::ignore = first_spelling(known);
   }
 
   void link(const spec::Record& record, const fs::path& folder) {
-    const StringMap placeholders = text_placeholders(folder);
+    const Json entries = entries_by_path(folder);
     Strings files;
     for (const std::string& source : list_files(folder)) {
       if (source.starts_with("info/")) continue;
       const fs::path path = record.noarch == "python" ? installed_path(source) : source;
-      const fs::path to = request_.prefix / files.emplace_back(spelt(path.parent_path()) / path.filename());
-      if (placeholders.contains(source) && !fs::is_symlink(folder / source)) {
-        write_file(to, replace_all(read_file(folder / source), placeholders.at(source), request_.seen_as.native()));
-        continue;
-      }
+      const fs::path to = request_.prefix / files.emplace_back(first_spelling(path.parent_path()) / path.filename());
       fs::create_directories(to.parent_path());
-      std::error_code unlinked;
-      if (!request_.copy) fs::create_hard_link(folder / source, to, unlinked);
-      if (request_.copy || unlinked) copy_entry(folder / source, to);
+      place_file(request_, entries[source], folder / source, to, Shebang::kept);
     }
-    if (fs::exists(folder / "info/link.json")) {
-      for (const std::string& text : Json::load(folder / "info/link.json")["noarch"]["entry_points"].strings())
-        write_entry_point(text, files);
+    const Json link = fs::exists(folder / "info/link.json") ? Json::load(folder / "info/link.json") : Json();
+    for (const std::string& text : link["noarch"]["entry_points"].strings()) {
+      const spec::EntryPoint entry = spec::parse_entry_point(text);
+      write_file(request_.prefix / files.emplace_back("Scripts/" + entry.command + "-script.py"), entry.script());
     }
-    write_file(request_.prefix / "conda-meta" / (record.stem() + ".json"),
-               Json::load(folder / "info/repodata_record.json").set("files", files).dump(4));
+    write_conda_meta(request_, record, folder, files);
   }
 
  private:
-  static StringMap text_placeholders(const fs::path& folder) {
-    StringMap found;
-    if (!fs::exists(folder / "info/paths.json")) return found;
-    const Json listed = Json::load(folder / "info/paths.json");
+  /// Those of info/paths.json, but for binary files: conda replaces no prefix in a Windows binary.
+  static Json entries_by_path(const fs::path& folder) {
+    const Json listed = fs::exists(folder / "info/paths.json") ? Json::load(folder / "info/paths.json") : Json();
+    Json entries;
     for (const Json& entry : listed["paths"].array()) {
-      if (entry["file_mode"].string_or("") == "text" && !entry["prefix_placeholder"].string_or("").empty())
-        found[entry["_path"].string()] = entry["prefix_placeholder"].string();
+      if (entry["file_mode"].string_or("") != "binary") entries.set(entry["_path"].string(), entry);
     }
-    return found;
+    return entries;
   }
 
   static std::string installed_path(const std::string& source) {
@@ -59,20 +52,11 @@ class WindowsLinker {
   }
 
   /// The folder in the letters that it was first seen with.
-  fs::path spelt(const fs::path& folder) {
+  fs::path first_spelling(const fs::path& folder) {
     if (folder.empty()) return {};
     const std::string key = lower(folder.native());
-    if (!spellings_.contains(key)) spellings_[key] = spelt(folder.parent_path()) / folder.filename();
+    if (!spellings_.contains(key)) spellings_[key] = first_spelling(folder.parent_path()) / folder.filename();
     return spellings_.at(key);
-  }
-
-  void write_entry_point(const std::string& text, Strings& files) const {
-    static const Regex form(R"(\s*([\w.+-]+)\s*=\s*([\w.]+)\s*:\s*((\w+)[\w.]*).*)");
-    const auto match = form.full_match(text);
-    if (!match) return;
-    write_file(request_.prefix / files.emplace_back(fmt::format("Scripts/{}-script.py", (*match)[1])),
-               fmt::format("import sys\n\nfrom {} import {}\n\nif __name__ == \"__main__\":\n    sys.exit({}())\n",
-                           (*match)[2], (*match)[4], (*match)[3]));
   }
 
   const LinkRequest& request_;

@@ -1,6 +1,6 @@
 #include "linked_copy.hpp"
 
-#include "base/inodes.hpp"
+#include "base/hard_links.hpp"
 
 namespace pkgbuild::env {
 namespace {

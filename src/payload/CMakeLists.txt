@@ -1,1 +1,1 @@
-pkgbuild_module(payload USES base binary)
+pkgbuild_module(payload USES base binary spec)

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "python_paths.hpp"
+#include "spec/entry_point.hpp"
 #include "steps.hpp"
 
 namespace pkgbuild::payload {
@@ -33,7 +34,7 @@ std::optional<std::string> for_every_python(const std::string& path, const std::
 Layout lay_out(const Request& request, const Strings& selected) {
   std::set<std::string> entry_points;
   for (const std::string& text : request.rules.entry_points) {
-    entry_points.insert("bin/" + parse_entry_point(text).command);
+    entry_points.insert("bin/" + spec::parse_entry_point(text).command);
   }
   Layout layout;
   for (const std::string& source : selected) {

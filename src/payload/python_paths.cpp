@@ -1,7 +1,6 @@
 #include "python_paths.hpp"
 
 #include "pkgbuild/base/error.hpp"
-#include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::payload {
 
@@ -19,13 +18,6 @@ std::string egg_of(std::string_view site_packages, std::string_view path) {
   if (site_packages.empty() || !path.starts_with(site_packages) || path.size() <= start) return {};
   const std::string_view top = path.substr(0, path.find('/', start));
   return wildcard_match("*-py*.egg", top.substr(start)) ? std::string(top) : "";
-}
-
-EntryPoint parse_entry_point(std::string_view text) {
-  static const Regex form(R"(\s*([^\s=/]+)\s*=\s*([\w.\x80-\xff]+)\s*:\s*([\w.\x80-\xff]+)\s*(?:\[[^\]]*\]\s*)?)");
-  const auto match = form.full_match(text);
-  if (!match) throw InputError(fmt::format("{:?} is no entry point", text), "write it as `command = module:function`");
-  return {.command = (*match)[1], .module = (*match)[2], .function = (*match)[3]};
 }
 
 }  // namespace pkgbuild::payload

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pkgbuild/base/text.hpp"
+#include "spec/entry_point.hpp"
 
 namespace pkgbuild::payload {
 
@@ -10,13 +11,7 @@ std::string source_of_bytecode(std::string_view path);
 /// The .egg file or folder directly in `site_packages` that `path` is, or lies in. Empty if there is none.
 std::string egg_of(std::string_view site_packages, std::string_view path);
 
-struct EntryPoint {
-  std::string command;
-  std::string module;
-  std::string function;
-};
-
-/// Reads "command = module:function". Throws InputError for anything else.
-EntryPoint parse_entry_point(std::string_view text);
+using spec::EntryPoint;
+using spec::parse_entry_point;
 
 }  // namespace pkgbuild::payload

@@ -4,6 +4,7 @@
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/binary/elf.hpp"
 #include "python_paths.hpp"
+#include "spec/entry_point.hpp"
 #include "steps.hpp"
 
 namespace pkgbuild::payload {
@@ -13,10 +14,8 @@ constexpr unsigned executable = 0755;
 
 void write_entry_points(const Request& request) {
   for (const std::string& text : request.rules.entry_points) {
-    const EntryPoint entry = parse_entry_point(text);
-    const std::string script = fmt::format(
-        "#!{}/bin/python\nimport sys\n\nfrom {} import {}\n\nif __name__ == \"__main__\":\n    sys.exit({}())\n",
-        request.placeholder, entry.module, split(entry.function, '.').front(), entry.function);
+    const spec::EntryPoint entry = spec::parse_entry_point(text);
+    const std::string script = fmt::format("#!{}/bin/python\n{}", request.placeholder, entry.script());
     write_file(request.destination / "bin" / entry.command, script, executable);
   }
 }

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "base/hard_links.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "steps.hpp"
@@ -29,14 +30,12 @@ fs::path follow_move(const StringMap& moved, const std::string& source, const st
   return ("/" / fs::path(found->second)).lexically_relative(("/" / fs::path(path)).parent_path());
 }
 
-void link_or_copy(const fs::path& from, const fs::path& to, fs::perms permissions) {
+void stage_file(const fs::path& from, const fs::path& to, fs::perms permissions) {
   // No installed package's file is unreadable, so this changes none in a cache.
   if ((permissions & fs::perms::owner_read) == fs::perms::none) {
     fs::permissions(from, fs::perms::owner_read, fs::perm_options::add);
   }
-  std::error_code other_filesystem;
-  fs::create_hard_link(from, to, other_filesystem);
-  if (other_filesystem) copy_entry(from, to);
+  link_or_copy(from, to);
 }
 
 }  // namespace
@@ -57,7 +56,7 @@ void stage(const Request& request, const Layout& layout, Reporter& reporter) {
       fs::create_symlink(follow_move(moved, source, path, link_target(request, source, reporter)),
                          request.destination / path);
     } else {
-      link_or_copy(request.prefix / source, request.destination / path, status.permissions());
+      stage_file(request.prefix / source, request.destination / path, status.permissions());
     }
   }
 }

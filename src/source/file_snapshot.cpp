@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/hard_links.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/base/machine.hpp"

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/hard_links.hpp"
 #include "git_command.hpp"
 #include "git_mirror.hpp"
 #include "large_files.hpp"

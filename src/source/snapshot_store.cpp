@@ -42,10 +42,4 @@ void note_latest_snapshot(std::string_view subject, const std::string& digest, c
   write_file(latest_file(subject, options), digest);
 }
 
-bool try_hard_link(const fs::path& from, const fs::path& to) {
-  std::error_code refused;
-  fs::create_hard_link(from, to, refused);
-  return !refused;
-}
-
 }  // namespace pkgbuild::source

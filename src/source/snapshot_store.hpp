@@ -15,7 +15,4 @@ void discard_snapshot(const std::string& digest, const FetchOptions& options);
 std::string latest_snapshot(std::string_view subject, const FetchOptions& options);
 void note_latest_snapshot(std::string_view subject, const std::string& digest, const FetchOptions& options);
 
-/// Returns false where the filesystem refuses.
-bool try_hard_link(const fs::path& from, const fs::path& to);
-
 }  // namespace pkgbuild::source

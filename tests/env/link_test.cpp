@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "env/link_windows.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/json.hpp"
 
@@ -52,6 +53,25 @@ TEST_CASE("a package is linked after what it needs, with its prefix replaced") {
   CHECK(read_file(scratch / "prefix/binary") == "a\0"s + seen_as + "/x:" + seen_as + std::string(141, '\0') + "b");
   CHECK(Json::load(scratch / "prefix/conda-meta/lib-1-0.json")["files"].strings() ==
         Strings{"lib/plain", "share/both"});
+}
+
+TEST_CASE("for Windows, folders merge across letter case, binaries stay whole and entry points get scripts") {
+  const TemporaryFolder scratch;
+  const Records records{{.name = "lib", .version = "1", .build = "0", .subdir = "win-64"},
+                        {.name = "pure", .version = "1", .build = "0", .noarch = "python"}};
+  const std::vector<fs::path> folders{
+      unpacked_package(scratch / "lib", {{"library/BIN/a.dll", "dll"}, {"text", placeholder}, {"binary", placeholder}}),
+      unpacked_package(scratch / "pure", {{"site-packages/pure.py", "code"}})};
+  write_file(scratch / "pure/info/link.json", R"({"noarch": {"entry_points": ["run = pure:App.main"]}})");
+
+  link_for_windows({records, folders, scratch / "prefix", "/new"});
+  CHECK(fs::equivalent(scratch / "prefix/Library/bin/a.dll", scratch / "lib/library/BIN/a.dll"));
+  CHECK(read_file(scratch / "prefix/text") == "/new");
+  CHECK(read_file(scratch / "prefix/binary") == placeholder);
+  CHECK(read_file(scratch / "prefix/Scripts/run-script.py") ==
+        "import sys\n\nfrom pure import App\n\nif __name__ == \"__main__\":\n    sys.exit(App.main())\n");
+  CHECK(Json::load(scratch / "prefix/conda-meta/pure-1-0.json")["files"].strings() ==
+        Strings{"Lib/site-packages/pure.py", "Scripts/run-script.py"});
 }
 
 }  // namespace pkgbuild::env
