@@ -1,17 +1,11 @@
-// One file, because libmamba's headers take over ten seconds to compile.
 #include "mamba.hpp"
 
 #include <mamba/api/channel_loader.hpp>
-#include <mamba/api/configuration.hpp>
 #include <mamba/core/channel_context.hpp>
-#include <mamba/core/context.hpp>
-#include <mamba/core/execution.hpp>
-#include <mamba/core/output.hpp>
 #include <mamba/core/package_cache.hpp>
 #include <mamba/core/package_database_loader.hpp>
 #include <mamba/core/prefix_data.hpp>
 #include <mamba/core/subdir_index.hpp>
-#include <mamba/core/thread_utils.hpp>
 #include <mamba/core/transaction.hpp>
 #include <mamba/core/virtual_packages.hpp>
 #include <mamba/download/downloader.hpp>
@@ -22,91 +16,23 @@
 #include <numeric>
 
 #include "base/inodes.hpp"
-#include "condarc.hpp"
-#include "pkgbuild/base/escape.hpp"
+#include "mamba_process.hpp"
+#include "mamba_records.hpp"
+#include "mamba_transfers.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/base/lock.hpp"
-#include "pkgbuild/net/download.hpp"
 
 namespace pkgbuild::env {
 namespace {
 
 namespace libsolv = mamba::solver::libsolv;
 using mamba::specs::CondaURL;
-using mamba::specs::NoArchType;
 using mamba::specs::PackageInfo;
-
-void follow_conda(const Condarc& condarc, mamba::Context& context) {
-  const auto take_list = [&](const std::string& key, Strings& list) {
-    if (const Strings texts = yaml::Node::list(condarc.list(key)).texts(); !texts.empty()) list = texts;
-  };
-  take_list("channels", context.channels);
-  std::erase(context.channels, "nodefaults");
-  take_list("default_channels", context.default_channels);
-  context.channel_alias = condarc.value("channel_alias").text_or(context.channel_alias);
-  for (const auto& [name, url] : condarc.map("custom_channels")) context.custom_channels[name] = url.text();
-  for (const auto& [name, list] : condarc.map("custom_multichannels"))
-    context.custom_multichannels[name] = list.texts();
-  context.remote_fetch_params.proxy_servers.clear();
-  for (const auto& [scheme, url] : condarc.map("proxy_servers")) {
-    if (!url.is_null()) context.remote_fetch_params.proxy_servers[scheme] = url.text();
-  }
-  std::string& trusted = context.remote_fetch_params.ssl_verify;
-  trusted = condarc.value("ssl_verify").text_or(trusted);
-  if (const auto verifies = conda_boolean(trusted)) trusted = *verifies ? "<system>" : "<false>";
-  if (const std::string priority = lower(condarc.value("channel_priority").text_or("")); !priority.empty()) {
-    using enum mamba::ChannelPriority;
-    context.channel_priority = priority == "strict" ? Strict : Flexible;
-    if (priority == "disabled" || conda_boolean(priority) == false) context.channel_priority = Disabled;
-  }
-}
-
-/// libmamba allows one of each of these in a process. Its settings come from .condarc and the environment.
-struct Process {
-  Process() {
-    try {
-      mamba::Configuration configuration(context);
-      configuration.at("target_prefix_checks").set_value(mamba::MAMBA_NO_PREFIX_CHECK);
-      configuration.load();
-      std::vector<fs::path> files;
-      for (const mamba::fs::u8path& file : configuration.sources()) files.push_back(file.std_path());
-      if (!context.src_params.no_rc) condarc.add_files_with_mambas(files);
-      condarc.add_variables("CONDA_");
-      condarc.add_variables("MAMBA_");
-      follow_conda(condarc, context);
-    } catch (const InputError&) {
-      throw;
-    } catch (const std::exception& error) {
-      throw InputError(fmt::format("cannot read conda's settings (.condarc): {}", error.what()));
-    }
-    default_channels = context.channels;
-    user_caches = context.pkgs_dirs;
-    context.output_params.quiet = true;
-    context.output_params.json = false;
-    context.graphics_params.no_progress_bars = true;
-    context.dry_run = context.download_only = context.register_envs = context.shortcuts = false;
-    context.link_params = {.compile_pyc = false, .skip_run_link_scripts = true};
-    // Ours are released by the kernel and leave no files in a prefix.
-    mamba::allow_file_locking(false);
-  }
-
-  mamba::MainExecutor executor;
-  mamba::Context context;
-  mamba::Console console{context};
-  Strings default_channels;
-  Condarc condarc{own_environment()};
-  std::vector<mamba::fs::u8path> user_caches;
-};
-
-Process& process() {
-  static Process instance;
-  return instance;
-}
 
 /// A channel context takes its platform from the process's settings, and keeps it.
 mamba::ChannelContext channel_context_for(const std::string& platform) {
-  process().context.platform = platform;
-  return mamba::ChannelContext::make_conda_compatible(process().context);
+  mamba_process().context.platform = platform;
+  return mamba::ChannelContext::make_conda_compatible(mamba_process().context);
 }
 
 template <class Expected>
@@ -120,52 +46,6 @@ mamba::specs::MatchSpec parse_spec(const std::string& text) {
   return mamba::specs::MatchSpec::parse(text).value();
 }
 
-PackageInfo to_package(const spec::Record& record) {
-  PackageInfo package(record.name, record.version, record.build, record.build_number);
-  package.platform = record.subdir;
-  package.filename = record.file_name.empty() ? record.stem() + ".conda" : record.file_name;
-  package.package_url = record.url;
-  package.channel = record.url.substr(0, record.url.rfind("/" + record.subdir + "/"));
-  package.sha256 = record.sha256;
-  package.md5 = record.md5;
-  package.size = record.size;
-  package.timestamp = record.timestamp / 1000;
-  package.dependencies = record.depends;
-  package.constrains = record.constrains;
-  package.track_features = words(record.track_features, ", ");
-  package.python_site_packages_path = record.site_packages;
-  if (!record.noarch.empty()) package.noarch = record.noarch == "python" ? NoArchType::Python : NoArchType::Generic;
-  return package;
-}
-
-std::vector<PackageInfo> to_packages(const Records& records) {
-  std::vector<PackageInfo> packages;
-  for (const spec::Record& record : records) packages.push_back(to_package(record));
-  return packages;
-}
-
-spec::Record to_record(const PackageInfo& package) {
-  constexpr std::size_t year_9999 = 253'402'300'799;
-  spec::Record record{
-      .name = package.name,
-      .version = package.version,
-      .build = package.build_string,
-      .build_number = static_cast<std::int64_t>(package.build_number),
-      .subdir = package.platform,
-      .depends = package.dependencies,
-      .constrains = package.constrains,
-      .track_features = join(package.track_features, " "),
-      .site_packages = package.python_site_packages_path,
-      .timestamp = static_cast<std::int64_t>(package.timestamp * (package.timestamp > year_9999 ? 1 : 1000)),
-      .file_name = package.filename,
-      .url = redact(package.package_url),
-      .sha256 = package.sha256,
-      .md5 = package.md5,
-      .size = package.size};
-  if (package.noarch != NoArchType::No) record.noarch = package.noarch == NoArchType::Python ? "python" : "generic";
-  return record;
-}
-
 std::vector<PackageInfo> virtual_packages(const std::string& platform, const StringMap& overrides) {
   std::vector<PackageInfo> packages = mamba::detail::dist_packages(platform);
   std::erase_if(packages, [&](const PackageInfo& package) { return overrides.contains(package.name); });
@@ -173,53 +53,6 @@ std::vector<PackageInfo> virtual_packages(const std::string& platform, const Str
     if (!version.empty()) packages.push_back(mamba::detail::make_virtual_package(name, platform, version));
   }
   return packages;
-}
-
-/// Lets our interrupt stop libmamba's transfers, which watch a flag of their own.
-class InterruptRelay {
- public:
-  InterruptRelay()
-      : thread_([](const std::stop_token& stop) {
-          for (; !stop.stop_requested(); std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
-            if (interrupt_signal() != 0) mamba::set_sig_interrupted();
-          }
-        }) {}
-
- private:
-  std::jthread thread_;
-};
-
-/// Keeps why requests failed. libmamba itself takes any failure to get a platform's index for an empty platform, and
-/// would then solve from the other channels.
-class FaultMonitor final : public mamba::download::Monitor {
- public:
-  /// By the name of the request, which is its subdir's. None is "there is no such file", which S3 says with 403.
-  std::map<std::string, mamba::download::Error> faults;
-
- private:
-  void observe_impl(mamba::download::MultiRequest& requests, mamba::download::Options& /*options*/) override {
-    for (mamba::download::Request& request : requests) {
-      request.on_failure = [this, name = request.name,
-                            theirs = request.on_failure](const mamba::download::Error& error) {
-        const int status = error.transfer ? error.transfer->http_status : 0;
-        if (status != 403 && status != 404 && !error.message.contains("file://")) faults[name] = error;
-        if (theirs) (*theirs)(error);
-      };
-    }
-  }
-  void on_done_impl() override {}
-  void on_unexpected_termination_impl() override {}
-};
-
-/// Trying again cures neither a certificate nor a refusal.
-[[noreturn]] void throw_transfer_fault(const std::string& message, const mamba::download::Error& error) {
-  const int status = error.transfer ? error.transfer->http_status : 0;
-  if (lower(error.message).contains("certificate")) {
-    throw Failure(message, "if the server has a private CA, name its file in SSL_CERT_FILE or .condarc's ssl_verify");
-  }
-  if (status >= 400 && status < 500 && status != 408 && status != 429)
-    throw Failure(message, "check the channel's name and credentials");
-  throw net::TransientError(message, "check the network, and the proxy settings in .condarc");
 }
 
 /// A repository that is in the database for one solve.
@@ -235,7 +68,7 @@ struct TemporaryRepo {
 struct Mamba::State {
   State(const Channels& wanted, fs::path cache)
       : platform(wanted.platform), package_cache(std::move(cache)), names(wanted.names) {
-    if (!wanted.override_defaults) append(names, process().default_channels);
+    if (!wanted.override_defaults) append(names, mamba_process().default_channels);
     context.channels = names;
     try {
       mamba::init_channels(context, channel_context);
@@ -244,7 +77,7 @@ struct Mamba::State {
           if (!std::ranges::contains(channels, channel)) channels.push_back(channel);
         }
       }
-      process().condarc.require_allowed(names, [&](const std::string& name) {
+      mamba_process().condarc.require_allowed(names, [&](const std::string& name) {
         Strings urls;
         for (const auto& each : channel_context.make_channel(name))
           urls.push_back(each.url().str(CondaURL::Credentials::Remove));
@@ -260,7 +93,7 @@ struct Mamba::State {
   [[nodiscard]] mamba::MultiPackageCache package_caches(const fs::path& extra = {}) const {
     std::vector<mamba::fs::u8path> folders{package_cache};
     if (!extra.empty()) folders.emplace_back(extra);
-    std::ranges::copy(process().user_caches, std::back_inserter(folders));
+    std::ranges::copy(mamba_process().user_caches, std::back_inserter(folders));
     return {folders, context.validation_params};
   }
 
@@ -336,7 +169,7 @@ struct Mamba::State {
     return url;
   }
 
-  mamba::Context& context = process().context;
+  mamba::Context& context = mamba_process().context;
   std::string platform;
   mamba::ChannelContext channel_context = channel_context_for(platform);
   fs::path package_cache;
