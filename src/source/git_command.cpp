@@ -58,7 +58,9 @@ Strings git_records(const Command& command, std::string_view action) {
 Command with_network(Command command, const net::Settings& settings) {
   auto& variables = command.extra_environment;
   if (!settings.verify_tls) variables["GIT_SSL_NO_VERIFY"] = "1";
-  if (!settings.ca_file.empty()) variables["GIT_SSL_CAINFO"] = settings.ca_file.string();
+  if (!settings.ca_file.empty()) {
+    variables[fs::is_directory(settings.ca_file) ? "GIT_SSL_CAPATH" : "GIT_SSL_CAINFO"] = settings.ca_file;
+  }
   if (!settings.no_proxy.empty()) variables["no_proxy"] = settings.no_proxy;
   for (const auto& [scheme, proxy] : settings.proxies) variables[scheme + "_proxy"] = proxy;
   return command;

@@ -101,7 +101,13 @@ void apply_patch(const std::string& contents, const fs::path& patch, const fs::p
     return std::pair(texts.front(), levels.front());
   }();
   const auto result = run_patch(text, level, folder, false);
-  if (!result.ok()) throw InputError(fmt::format("{} does not apply:\n{}", patch.string(), trim(result.output)));
+  if (!result.ok()) {
+    // A patch is never decoded, since its bytes must equal those of the sources.
+    throw InputError(fmt::format("{} does not apply:\n{}", patch.string(), trim(result.output)),
+                     contents.contains('\0')
+                         ? "it has NUL bytes, like the UTF-16 that PowerShell's > writes; save it as UTF-8"
+                         : "");
+  }
   reporter.detail(fmt::format("applied {} with -p{}\n{}", patch.filename().string(), level, trim(result.output)));
 }
 

@@ -1,5 +1,6 @@
 #include "fixtures.hpp"
 #include "pkgbuild/source/preview.hpp"
+#include "source/git_command.hpp"
 
 using namespace pkgbuild;
 using namespace pkgbuild::source;
@@ -125,4 +126,12 @@ TEST_CASE_METHOD(SourceFixture, "a remote repository that is not cached is not a
   const Source source{.origin = GitSource{.url = "http://user:secret@127.0.0.1:1/x.git"}};
   const auto message = message_of<Failure>([&] { fingerprint(source); });
   CHECK_THAT(message, ContainsSubstring("is not in the cache") && !ContainsSubstring("secret"));
+}
+
+TEST_CASE("git gets a folder of certificates as a folder, and a bundle as a file") {
+  const TemporaryFolder folder;
+  CHECK(with_network({}, {.ca_file = folder.path()}).extra_environment ==
+        Environment{{"GIT_SSL_CAPATH", folder.path()}});
+  CHECK(with_network({}, {.ca_file = folder / "a.pem"}).extra_environment ==
+        Environment{{"GIT_SSL_CAINFO", folder / "a.pem"}});
 }

@@ -41,6 +41,12 @@ TEST_CASE_METHOD(Patched, "line ends and a byte order mark do not matter") {
   CHECK(with(patch)["d/f"] == "same\r\n2\r\n");
 }
 
+TEST_CASE_METHOD(Patched, "a patch in UTF-16 is refused with that cause") {
+  std::string patch = "\xFF\xFE";
+  for (const char letter : change("a/d/f", "b/d/f")) patch += {letter, '\0'};
+  CHECK_THAT(message_of([&] { with(patch); }), ContainsSubstring("UTF-16"));
+}
+
 TEST_CASE_METHOD(Patched, "a series may change one file twice") {
   CHECK(with(change("a/d/f", "b/d/f", "1", "x") + change("a/d/f", "b/d/f", "x", "2")) == changed);
 }
