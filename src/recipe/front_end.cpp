@@ -59,6 +59,13 @@ variant::Config configure(const variant::Config& defaults, const std::vector<var
   return config;
 }
 
+variant::KeySet words_as_keys(std::string_view recipe_text) {
+  static const Regex word(R"([A-Za-z_][\w-]*)");
+  variant::KeySet found;
+  for (const Regex::Match& match : word.find_all(recipe_text)) found.insert(replace_all(match[0], "-", "_"));
+  return found;
+}
+
 void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const variant::KeySet& mentioned,
                            std::string_view recipe_text, Reporter& reporter) {
   // A distribution's file pins hundreds of packages that this recipe does not need, many with similar names.
@@ -98,6 +105,16 @@ Environment recipe_environment(const RenderOptions& options) {
       variant::target_variables(*options.target, is_solved(options.target->toolchain) ? "${BUILD_PREFIX}" : own_home);
   environment.insert(options.environment.begin(), options.environment.end());
   return environment;
+}
+
+std::string cdt_spec(const std::string& package, std::string_view platform,
+                     const std::function<std::optional<std::string>(std::string_view)>& key) {
+  const StringMap intel = {{"64", "x86_64"}, {"32", "i686"}};
+  const std::string machine = split(platform, '-').back();
+  const std::size_t name_end = std::min(package.find(' '), package.size());
+  return fmt::format("{}-{}-{}{}", package.substr(0, name_end),
+                     key("cdt_name").value_or(intel.contains(machine) ? "cos6" : "cos7"),
+                     key("cdt_arch").value_or(value_or(intel, machine, machine)), package.substr(name_end));
 }
 
 bool agree(const variant::Variant& left, const variant::Variant& right) {

@@ -12,6 +12,9 @@ namespace pkgbuild::recipe {
 variant::Config configure(const variant::Config& defaults, const std::vector<variant::Config>& files,
                           const RenderOptions& options);
 
+/// Every word of a recipe's text, spelt as a variant key.
+variant::KeySet words_as_keys(std::string_view recipe_text);
+
 /// Warns of each key in `files` that the recipe does not mention and that looks like a misspelling of a usual key or
 /// of a variable in `recipe_text`.
 void warn_of_misspelt_keys(const std::vector<variant::Config>& files, const variant::KeySet& mentioned,
@@ -43,6 +46,10 @@ void apply_names_and_source(Job& job, const Overrides& overrides);
 
 /// The match spec that `pin` gives for a package of this version and build string.
 std::string pinned_spec(const Pin& pin, std::string_view version, std::string_view build, Format format);
+
+/// What `cdt(package)` gives. `key` looks a variant key up.
+std::string cdt_spec(const std::string& package, std::string_view platform,
+                     const std::function<std::optional<std::string>(std::string_view)>& key);
 
 /// A boolean or an integer if `text` spells one, and otherwise the text: 3.10 stays a string.
 jinja::Value plain_value(const std::string& text);

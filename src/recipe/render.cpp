@@ -46,6 +46,18 @@ std::optional<fs::path> recipe_file_in(const fs::path& folder) {
   return std::nullopt;
 }
 
+/// Such a file works on Windows and macOS, and would be passed over here in silence.
+void warn_of_letter_case(const fs::path& folder, Reporter& reporter) {
+  static const Regex looked_for(R"((?:meta|recipe|variants|conda_build_config|recipe_append|recipe_clobber)\.yaml|)"
+                                R"((?:build|bld|post-link|pre-link|pre-unlink)\.(?:sh|bat)|run_test\.\w+)");
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    const std::string name = lower(file.filename().native());
+    if (looked_for.full_match(name) && !fs::exists(folder / name)) {
+      reporter.warning({.file = file}, fmt::format("letter case counts, so this is not taken for {}", name));
+    }
+  }
+}
+
 /// By the file's name, or else by what only recipe.yaml has.
 bool is_recipe_yaml(const fs::path& file) {
   if (file.stem() == "recipe" || file.stem() == "meta") return file.stem() == "recipe";
@@ -82,6 +94,7 @@ std::vector<Job> evaluate(const fs::path& path, const RenderOptions& options, Re
     throw InputError(fmt::format("{} holds {} recipes", path.string(), below.size()), "name one of them");
   }
   const fs::path file = inner.value_or(path);
+  warn_of_letter_case(file.parent_path(), reporter);
   try {
     return is_recipe_yaml(file) ? v1::render(file, options, reporter) : meta::render(file, options, reporter);
   } catch (const InputError& error) {

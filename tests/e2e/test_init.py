@@ -20,6 +20,9 @@ def test_a_new_folder_gets_a_library_that_builds(pkgbuild):
         {"CMakeLists.txt": "# A comment.\r\nproject(\r\n  Fast_FFT VERSION 2.10 LANGUAGES CXX)"},
         {"pyproject.toml": "[project]\nname = 'Fast_FFT'\nversion = '2.10'\n[build-system]\nrequires = ['flit>=3']"},
         {"setup.py": "setup(name='Fast_FFT', version='2.10')"},
+        {"setup.py": "ops = Extension(name='fft._C')\nsetup(name='Fast_FFT', version='2.10', ext_modules=[ops])"},
+        {"setup.py": "name = 'Fast_FFT'\nversion = '2.10'\nsetup(name=name, version=version)"},
+        {"setup.py": "setup()", "setup.cfg": "[metadata]\nname = Fast_FFT\nversion = 2.10\n"},
     ],
 )
 def test_a_project_gives_its_name_and_version(pkgbuild, tmp_path, files, flags):

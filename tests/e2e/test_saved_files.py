@@ -99,3 +99,24 @@ def test_indenting_with_tabs_is_named(pkgbuild, project, name):
     (project / name).write_text((project / name).read_text().replace("\n  ", "\n\t"))
     message = pkgbuild(*commands_for(name), status=2).stderr
     assert re.search(rf"{name}:\d+", message) and "not tabs" in message, message
+
+
+@pytest.mark.parametrize("form", ["BOM", "UTF-16", "Windows-1252"])
+def test_a_recipe_reads_a_file_of_its_sources_however_it_was_saved(pkgbuild, tmp_path, form):
+    recipe = """
+        {% set found = load_file_regex("VERSION", "^(.+) déjà") or [0, 0] %}
+        package: {name: demo, version: "{{ found[1] }}"}
+        source: {path: ../code}
+    """
+    write_files(tmp_path, {"recipe/meta.yaml": recipe, "code/VERSION": ""})
+    (tmp_path / "code/VERSION").write_bytes(FORMS[form]("1.10 déjà\n"))
+    [output] = pkgbuild.json("render", "recipe")
+    assert output["version"] == "1.10"
+
+
+@pytest.mark.parametrize("name", ["meta/Build.sh", "meta/RUN_TEST.py", "v1/Conda_Build_Config.yaml"])
+def test_a_name_in_another_letter_case_gets_a_warning(pkgbuild, project, name):
+    assert "letter case" not in pkgbuild(*commands_for(name)).stderr
+    (project / name).write_text("")
+    expected = f"{name}: letter case counts, so this is not taken for {name.split('/')[1].lower()}"
+    assert expected in pkgbuild(*commands_for(name)).stderr

@@ -39,6 +39,7 @@ TEST_CASE_METHOD(ForeignProject, "a bare setup.py gets the build tools that it i
   const std::string setup = "import numpy\nfrom pkg_resources import x\nimport yaml\ntry:\n    import Cython\n";
   CHECK(output({{"setup.py", setup}, {"yaml.py", ""}}).step.pip_requirements ==
         Strings{"setuptools", "numpy", "setuptools<81"});
+  CHECK(output({{"setup.py", "\uFEFFimport numpy\r\n"}}).step.pip_requirements == Strings{"setuptools", "numpy"});
   const Step step = output({{"pyproject.toml", "[build-system]\nrequires = ['maturin>=1']"}}).step;
   CHECK(step.pip_requirements == Strings{"maturin>=1"});
   CHECK(contains(specs_of(step.build), "rust_linux-64"));

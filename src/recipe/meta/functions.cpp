@@ -24,13 +24,9 @@ Value toolchain_package(const std::string& kind, const variant::Variant& variant
 }
 
 Value cdt(const variant::Variant& variant, const Arguments& call) {
-  const std::string& spec = call.required(0, "package_name").string();
-  const std::string machine = split(variant.at("target_platform"), '-').back();
-  const StringMap intel = {{"64", "x86_64"}, {"32", "i686"}};
-  const std::size_t end = std::min(spec.find(' '), spec.size());
-  return fmt::format("{}-{}-{}{}", spec.substr(0, end),
-                     value_or(variant, "cdt_name", intel.contains(machine) ? "cos6" : "cos7"),
-                     value_or(variant, "cdt_arch", value_or(intel, machine, machine)), spec.substr(end));
+  return cdt_spec(call.required(0, "package_name").string(), variant.at("target_platform"), [&](std::string_view key) {
+    return variant.contains(key) ? std::optional(value_or(variant, key)) : std::nullopt;
+  });
 }
 
 std::string bound(const Arguments& call, std::size_t position, std::string_view name, const char* fallback) {

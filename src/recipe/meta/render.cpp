@@ -29,13 +29,6 @@ variant::KeySet possible_keys(const Recipe& recipe) {
   return keys;
 }
 
-variant::KeySet words_in(std::string_view text) {
-  static const Regex word(R"([A-Za-z_][\w-]*)");
-  variant::KeySet found;
-  for (const Regex::Match& match : word.find_all(text)) found.insert(replace_all(match[0], "-", "_"));
-  return found;
-}
-
 /// A recipe that is noarch as a whole is built with its newest Python only.
 void keep_one_python_for_noarch(RecipeFile& file, variant::Config& config) {
   const Strings& pythons = config.axes.at("python").values;
@@ -96,7 +89,7 @@ std::vector<Job> render(const fs::path& file, const RenderOptions& options, Repo
                       .reporter = reporter};
 
   const variant::KeySet keys = possible_keys(recipe);
-  variant::KeySet mentioned = words_in(recipe_file.text());
+  variant::KeySet mentioned = words_as_keys(recipe_file.text());
   mentioned.insert(keys.begin(), keys.end());
   files.push_back(variant::config_from_values(options.variants));
   warn_of_misspelt_keys(files, mentioned, recipe_file.text(), reporter);

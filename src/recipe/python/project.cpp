@@ -37,7 +37,7 @@ std::string find_in_file(const fs::path& file, std::string_view pattern) {
   try {
     return fs::is_regular_file(file) ? last_group(read_text(file), pattern) : "";
   } catch (const Error&) {
-    // Such as a setup.py in Latin-1, which is the back end's to read.
+    // Such as a setup.py in Shift JIS, which is the back end's to read.
     return "";
   }
 }

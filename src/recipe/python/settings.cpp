@@ -50,7 +50,7 @@ Node with_overrides(const Node& table, const Overrides& overrides) {
   Node given = Node::map({});
   for (const std::string& each : overrides.project_settings) {
     const auto match = plain_config_setting.full_match(each);
-    given = accumulated(given, match ? config_setting((*match)[1]) : with_assignment({}, each, "--set"), "");
+    given = accumulated(given, match ? config_setting((*match)[1]) : parse_assignment(each, "--set"), "");
   }
   for (const std::string& each : overrides.config_settings) given = accumulated(given, config_setting(each), "");
   return yaml::overlaid(overrides.project_table.is_map() ? yaml::overlaid(table, overrides.project_table) : table,

@@ -20,7 +20,7 @@ Strings imported_build_tools(const Project& project) {
                                       {"skbuild", "scikit-build"},
                                       {"wheel", "wheel"},
                                       {"yaml", "pyyaml"}};
-  static const Regex import_line(R"((?m)^(?:import|from)[ \t]+(\w+))");
+  static const Regex import_line(R"((?m)^(?:\xEF\xBB\xBF)?(?:import|from)[ \t]+(\w+))");
   std::set<std::string> requirements;
   for (const Regex::Match& match : import_line.find_all(project.setup_py)) {
     const std::string module = match[1];

@@ -1,6 +1,6 @@
 #include "pkgbuild/recipe/scaffold.hpp"
 
-#include "../front_end.hpp"
+#include "../python/project.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/regex.hpp"
@@ -23,24 +23,18 @@ std::string first_group(std::string_view pattern, std::string_view text) {
   return match ? (*match)[1] : "";
 }
 
-jinja::Value table_entry(const jinja::Value& root, std::string_view table, std::string_view key,
-                         const jinja::Value& fallback) {
-  const auto* entries = root.find(table);
-  const auto* found = entries != nullptr ? entries->find(key) : nullptr;
-  return found != nullptr ? *found : fallback;
-}
-
 Project python_project(const fs::path& folder) {
-  const auto file = folder / "pyproject.toml";
-  const auto settings = fs::exists(file) ? parse_data(read_text(file), "toml", file.string()) : jinja::Dict{};
-  const auto setup = fs::exists(folder / "setup.py") ? read_text(folder / "setup.py") : "";
-  const auto field = [&](const std::string& key) {
-    return table_entry(settings, "project", key, first_group(R"(\b)" + key + R"(\s*=\s*["']([^"']+)["'])", setup))
-        .str();
+  Reporter silent;
+  const python::Project read = python::read_project(folder, {}, silent);
+  const auto variable = [&](const std::string& name) {
+    return first_group("(?m)^" + name + R"(\s*=\s*["']([^"']+)["'])", read.setup_py);
   };
-  Project project{.kind = "python", .name = field("name"), .version = field("version")};
-  for (const auto& requirement : table_entry(settings, "build-system", "requires", Strings{"setuptools"}).items()) {
-    project.build_backend.push_back(lower(first_group(R"(([\w.-]+))", requirement.str())));
+  Project project{.kind = "python",
+                  .name = read.name_is_unknown ? variable("name") : read.name,
+                  .version = read.version.empty() ? variable("version") : read.version};
+  const yaml::Node requirements = read.pyproject["build-system"]["requires"];
+  for (const auto& requirement : requirements.is_null() ? Strings{"setuptools"} : requirements.texts()) {
+    project.build_backend.push_back(lower(first_group(R"(([\w.-]+))", requirement)));
   }
   return project;
 }

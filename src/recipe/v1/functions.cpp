@@ -129,18 +129,6 @@ std::string toolchain_package(const std::string& language, std::string_view kind
   return version ? spec_with_variant(package, *version) : package;
 }
 
-std::string cdt(const std::string& package, Scope& scope) {
-  const auto processor = split(scope.session().options.target_platform, '-').back();
-  const bool intel = processor == "64" || processor == "32";
-  const auto architecture = scope.read_variant("cdt_arch")
-                                .value_or(!intel              ? processor
-                                          : processor == "64" ? "x86_64"
-                                                              : "i686");
-  const auto system = scope.read_variant("cdt_name").value_or(intel ? "cos6" : "cos7");
-  const auto name_end = std::min(package.find(' '), package.size());
-  return fmt::format("{}-{}-{}{}", package.substr(0, name_end), system, architecture, package.substr(name_end));
-}
-
 Value split_filter(const Arguments& call) {
   const auto text = call.required(0, "value").str();
   const auto separator = call.get(1, "separator");
@@ -186,7 +174,8 @@ std::optional<Value> variant_function(std::string_view name, Scope& scope) {
   if (name != "compiler" && name != "stdlib" && name != "cdt") return std::nullopt;
   return Value::function([kind = std::string(name), &scope](const Arguments& call) -> Value {
     const auto& argument = call.required(0, kind == "cdt" ? "package" : "language").string();
-    return kind == "cdt" ? cdt(argument, scope) : toolchain_package(argument, kind, scope);
+    if (kind != "cdt") return toolchain_package(argument, kind, scope);
+    return cdt_spec(argument, scope.session().options.target_platform, std::bind_front(&Scope::read_variant, &scope));
   });
 }
 

@@ -65,17 +65,12 @@ std::vector<variant::Config> load_files(Session& session) {
   return layers;
 }
 
-variant::KeySet words_of(const fs::path& recipe) {
-  variant::KeySet keys;
-  for (const auto& word : Regex(R"([A-Za-z_][\w-]*)").find_all(read_text(recipe))) keys.insert(normalized_key(word[0]));
-  return keys;
-}
-
 }  // namespace
 
 variant::Config load_variants(const fs::path& recipe, Session& session) {
   const auto layers = load_files(session);
-  warn_of_misspelt_keys(layers, words_of(recipe), read_text(recipe), session.reporter);
+  const auto text = read_text(recipe);
+  warn_of_misspelt_keys(layers, words_as_keys(text), text, session.reporter);
   auto options = session.options;
   options.variants.clear();
   for (const auto& [key, values] : session.options.variants) options.variants[normalized_key(key)] = values;
