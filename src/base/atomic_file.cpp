@@ -71,8 +71,9 @@ AtomicFile::~AtomicFile() {
 
 void AtomicFile::commit(bool durable) {
   if (durable && fsync(file_.descriptor()) != 0) throw_errno("write", path_);
-  // NFS sends what was written when any descriptor is closed; ours must stay open for its lock.
-  close(dup(file_.descriptor()));
+  // NFS sends what was written when any descriptor is closed, and reports a full disk only then. Our own must stay open
+  // for its lock.
+  if (close(dup(file_.descriptor())) != 0) throw_errno("write", path_);
   // A new file takes its name in one step. One that replaces another needs a second name for an instant.
   if (temporary_.empty() && !give_name(file_, path_)) {
     temporary_ = new_part_in(folder_of(path_));

@@ -5,6 +5,6 @@
 namespace pkgbuild {
 
 /// Becomes the program whose path is the first argument. Throws Failure if it cannot start.
-[[noreturn]] void replace_process(Strings arguments, const Environment& environment);
+[[noreturn]] void replace_process(const Strings& arguments, const Environment& environment);
 
 }  // namespace pkgbuild

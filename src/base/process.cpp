@@ -12,6 +12,7 @@
 #include <csignal>
 #include <future>
 
+#include "exec.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 
@@ -39,6 +40,12 @@ std::vector<char*> c_strings(const Strings& strings) {
   for (const std::string& text : strings) pointers.push_back(const_cast<char*>(text.c_str()));
   pointers.push_back(nullptr);
   return pointers;
+}
+
+Strings as_assignments(const Environment& variables) {
+  Strings assignments;
+  for (const auto& [name, value] : variables) assignments.push_back(name + "=" + value);
+  return assignments;
 }
 
 struct Launch {
@@ -89,8 +96,7 @@ pid_t start(const Command& command, const int* streams) {
   const std::string& name = command.arguments.at(0);
   const auto program = name.contains('/') ? fs::path(name) : find_program(name, value_or(variables, "PATH"));
   if (!program) throw Failure(fmt::format("cannot run {}: it is not installed, or not on PATH", name));
-  Strings assignments;
-  for (const auto& [key, value] : variables) assignments.push_back(key + "=" + value);
+  const Strings assignments = as_assignments(variables);
   const auto arguments = c_strings(command.arguments);
   const auto entries = c_strings(assignments);
   return launch({program->c_str(), arguments.data(), entries.data(), command.folder.c_str(), streams});
@@ -245,6 +251,11 @@ ProcessResult run(const Command& command) {
   check_interrupt();
   result.status = *child.status();
   return result;
+}
+
+void replace_process(const Strings& arguments, const Environment& environment) {
+  execve(arguments.front().c_str(), c_strings(arguments).data(), c_strings(as_assignments(environment)).data());
+  throw_errno("run", arguments.front());
 }
 
 int wait_for_child(int pid) {

@@ -47,7 +47,7 @@ std::uint64_t total_of(const std::vector<Usage>& usage) {
 
 struct Candidate {
   fs::file_time_type last_used;
-  fs::path folder;
+  fs::path path;
   /// What removing it frees.
   std::uint64_t bytes = 0;
 };
@@ -81,7 +81,7 @@ void trim_files(const fs::path& kind, std::uint64_t wanted) {
   std::ranges::sort(files, {}, &Candidate::last_used);
   std::uint64_t freed = 0;
   for (const Candidate& file : files) {
-    if (freed < wanted && fs::remove(file.folder, gone)) freed += file.bytes;
+    if (freed < wanted && fs::remove(file.path, gone)) freed += file.bytes;
   }
 }
 
@@ -113,8 +113,8 @@ std::uint64_t trim(const fs::path& root, std::uint64_t limit) {
   std::uint64_t size = before;
   for (const Candidate& entry : locked_entries_oldest_first(root)) {
     if (size <= limit && limit > 0) break;
-    if (const auto lock = FileLock::try_lock(entry.folder.string() + ".lock"); lock && !is_held(entry.folder)) {
-      evict(root, entry.folder);
+    if (const auto lock = FileLock::try_lock(entry.path.string() + ".lock"); lock && !is_held(entry.path)) {
+      evict(root, entry.path);
       size -= std::min(size, entry.bytes);
     }
   }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int max_redirects = 10;
 
-bool is_passing(int status) {
+bool is_transient(int status) {
   return status == 408 || status == 429 || (status >= 500 && status != 501 && status != 505 && status != 507);
 }
 
@@ -64,7 +64,7 @@ Response Client::send_without_redirects(const Request& request) {
   if (!handle) handle = new_handle();
   try {
     Response response = transfer(handle.get(), request, settings_);
-    if (is_passing(response.status)) {
+    if (is_transient(response.status)) {
       const auto retry_after = parse_retry_after(value_or(response.headers, "retry-after"));
       throw TransientError(describe(response), retry_after);
     }

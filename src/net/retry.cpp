@@ -32,7 +32,6 @@ void retrying(const Settings& settings, Reporter& reporter, const std::function<
       reporter.info(fmt::format("{}; trying again in {}", fault.what(),
                                 human_duration(std::chrono::duration<double>(wait).count())));
       pause_for(wait);
-      check_interrupt();
       back_off = std::min(back_off * 2, longest_back_off);
     }
   }

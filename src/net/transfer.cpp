@@ -15,21 +15,21 @@ namespace {
 
 constexpr long buffer_size = 512L * 1024;
 
-bool is_passing(CURLcode code) {
-  constexpr std::array passing{CURLE_COULDNT_RESOLVE_PROXY,
-                               CURLE_COULDNT_RESOLVE_HOST,
-                               CURLE_COULDNT_CONNECT,
-                               CURLE_WEIRD_SERVER_REPLY,
-                               CURLE_HTTP2,
-                               CURLE_HTTP2_STREAM,
-                               CURLE_PARTIAL_FILE,
-                               CURLE_OPERATION_TIMEDOUT,
-                               CURLE_SSL_CONNECT_ERROR,
-                               CURLE_GOT_NOTHING,
-                               CURLE_SEND_ERROR,
-                               CURLE_RECV_ERROR,
-                               CURLE_SEND_FAIL_REWIND};
-  return std::ranges::contains(passing, code);
+bool is_transient(CURLcode code) {
+  constexpr std::array transient{CURLE_COULDNT_RESOLVE_PROXY,
+                                 CURLE_COULDNT_RESOLVE_HOST,
+                                 CURLE_COULDNT_CONNECT,
+                                 CURLE_WEIRD_SERVER_REPLY,
+                                 CURLE_HTTP2,
+                                 CURLE_HTTP2_STREAM,
+                                 CURLE_PARTIAL_FILE,
+                                 CURLE_OPERATION_TIMEDOUT,
+                                 CURLE_SSL_CONNECT_ERROR,
+                                 CURLE_GOT_NOTHING,
+                                 CURLE_SEND_ERROR,
+                                 CURLE_RECV_ERROR,
+                                 CURLE_SEND_FAIL_REWIND};
+  return std::ranges::contains(transient, code);
 }
 
 std::string proxy_for(const Url& url, const Settings& settings) {
@@ -77,7 +77,7 @@ class Transfer {
   [[noreturn]] void fail(CURLcode code) const {
     const std::string message =
         fmt::format("{}: {}", response_.request, error_[0] != '\0' ? error_.data() : curl_easy_strerror(code));
-    if (is_passing(code)) throw TransientError(message);
+    if (is_transient(code)) throw TransientError(message);
     if (code == CURLE_PEER_FAILED_VERIFICATION) {
       throw Failure(message, "if the server has a private CA, name its file in SSL_CERT_FILE or .condarc's ssl_verify");
     }

@@ -5,6 +5,7 @@
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/runner/kinds.hpp"
+#include "remembered.hpp"
 
 namespace pkgbuild::runner {
 namespace {
@@ -72,16 +73,10 @@ std::string trial_conditions(const std::string& program, const fs::path& scratch
 class SandboxRunner final : public Runner {
  public:
   /// Tries an overlay first: they need Linux 5.11, and a filesystem that is neither NFS nor an overlay itself.
-  /// Success is noted beside `scratch`, in the cache.
   explicit SandboxRunner(const fs::path& scratch) : program_(helper_program("bwrap")) {
-    const fs::path passed = scratch.parent_path() / "sandbox-works";
-    const std::string conditions = trial_conditions(program_, scratch);
-    if (read_file_if_readable(passed) == conditions) return;
-    has_overlays_ = !overlay_fault(*this, scratch);
-    if (has_overlays_) {
-      write_file(passed, conditions);
-      return;
-    }
+    const auto try_overlay = [&] { return overlay_fault(*this, scratch) ? "" : "works"; };
+    has_overlays_ = !remembered(scratch, {trial_conditions(program_, scratch)}, try_overlay).empty();
+    if (has_overlays_) return;
     if (const auto fault = fault_without_overlays(scratch)) {
       throw SandboxUnavailable("the sandbox cannot start: " + *fault,
                                "allow unprivileged user namespaces, or use --runner docker or --runner host");
