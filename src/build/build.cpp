@@ -48,7 +48,7 @@ void report_success(const Result& result, Reporter& reporter) {
 class JobDriver final : public CellDriver {
  public:
   JobDriver(const plan::Plan& plan, Services& services)
-      : plan_(plan), services_(services), scratch_(cache::scratch_folder(services.options().cache)) {
+      : plan_(plan), services_(services), scratch_(cache::scratch_folder(services.settings().cache)) {
     for (const plan::Node& node : plan) results.push_back({.title = title_of(node.job)});
   }
 
@@ -68,7 +68,7 @@ class JobDriver final : public CellDriver {
   }
 
   Json perform(Services& worker, std::size_t cell, Stage stage, const Json& state, unsigned jobs) override {
-    Services services = worker.with(options_for(cell, state, jobs), worker.reporter());
+    Services services(worker, options_for(cell, state, jobs), worker.reporter());
     Log log(worker.reporter());
     std::vector<StagedJob> staged = staged_from_json(state["staged"]);
     if (staged.empty()) staged.push_back({.folder = scratch_ / std::to_string(cell), .result = results[cell]});
@@ -81,7 +81,8 @@ class JobDriver final : public CellDriver {
         job.spec = resolve(services, plan_[cell].job, log);
         clock.finished("solve");
         build_stage(services, job, log);
-        return Json(state).set("staged", to_json(staged));
+        // Handing a spec on takes longer than recalling the verdict, which a restored job mostly has.
+        if (job.result.status == Result::Status::built) return std::move(Json(state).set("staged", to_json(staged)));
       }
       test_stage(services, job, log);
       report_success(job.result, log);
@@ -178,8 +179,10 @@ std::vector<Result> build(const plan::Plan& plan, const Options& options, Report
   std::vector<Cell> cells;
   for (const plan::Node& node : plan) {
     require_compilable(node.job, options.build_platform);
-    cells.push_back(
-        {.title = title_of(node.job), .needs = node.needs, .for_gpu = uses_gpu(node.job.target), .jobs = options.jobs});
+    cells.push_back({.title = title_of(node.job),
+                     .needs = node.needs,
+                     .for_gpu = workspace::uses_gpu(node.job.target),
+                     .jobs = options.jobs});
   }
   for (const auto& [name, value] : options.variables) check_variable_name(name);
   trim_caches(options);

@@ -22,7 +22,8 @@ class ProcessExecutor final : public tasks::Executor {
     Progress& progress = progress_[cell];
     if (stage_of(task) == Stage::build) progress.state = driver_.begin(cell);
     if (!progress.state || progress.state->contains("staged") != (stage_of(task) == Stage::test)) return State::ended;
-    const Json message = Json::Object{{"task", task}, {"state", *std::exchange(progress.state, {})}};
+    Json message;
+    message.set("task", task).set("state", *std::exchange(progress.state, {}));
     if (isolation_ == Isolation::this_process) {
       accept(task, perform(services_, message));
       return State::ended;

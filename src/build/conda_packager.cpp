@@ -1,7 +1,6 @@
 #include <set>
 
 #include "channel/declaration.hpp"
-#include "conda_tests.hpp"
 #include "lock_file.hpp"
 #include "packager.hpp"
 #include "pkgbuild/base/digest.hpp"
@@ -9,7 +8,8 @@
 #include "provenance.hpp"
 #include "sbom/cyclonedx.hpp"
 #include "selection.hpp"
-#include "variables.hpp"
+#include "tester/conda.hpp"
+#include "workspace/variables.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -59,7 +59,7 @@ class CondaPackager final : public Packager {
     return std::ranges::all_of(spec.outputs, [&](const ResolvedOutput& output) {
       const spec::Record& record = output.metadata.record;
       const auto is_in_folder = [&](archive::Format format) {
-        return fs::exists(workspace.options().output_folder / record.subdir / file_name(record, format));
+        return fs::exists(workspace.settings().output_folder / record.subdir / file_name(record, format));
       };
       return std::ranges::all_of(conda_formats(spec), is_in_folder) || workspace.repository().has(record);
     });
@@ -96,11 +96,11 @@ class CondaPackager final : public Packager {
 
   Strings test(Workspace& workspace, const BuildSpec& spec, const std::vector<Artifact>& artifacts) const override {
     const std::vector<Artifact> packages = conda_packages(artifacts);
-    for (const Artifact& package : packages) offer_file(workspace, package.file);
+    for (const Artifact& package : packages) workspace.offer_file(package.file);
     Strings skipped;
     for (const auto& [package, output] : std::views::zip(packages, spec.job.outputs)) {
       if (output.tests.empty()) continue;
-      TestSettings settings{.variables = passed_variables(workspace, output.step), .network = spec.network};
+      tester::TestSettings settings{.variables = passed_variables(workspace, output.step), .network = spec.network};
       settings.variables.insert(output.variant.begin(), output.variant.end());
       append(skipped, test_conda_package(workspace, package.file, settings).skipped);
     }
@@ -115,7 +115,7 @@ class CondaPackager final : public Packager {
     for (const Artifact& package : conda_packages(artifacts)) {
       if (names.insert(package.name).second) packages.push_back(package.file);
     }
-    return launch_with_packages(workspace, packages, requirements);
+    return tester::launch_with_packages(workspace, packages, requirements);
   }
 };
 

@@ -2,50 +2,15 @@
 
 #include <algorithm>
 
-#include "conda_tests.hpp"
 #include "cross.hpp"
-#include "lock_file.hpp"
-#include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/escape.hpp"
-#include "pkgbuild/base/regex.hpp"
+#include "pkgbuild/build/toolkit.hpp"
 #include "pkgbuild/recipe/requirement_lists.hpp"
 #include "step.hpp"
-#include "toolkit/cross.hpp"
-#include "wheel_tests.hpp"
+#include "tester/package_file.hpp"
 
 namespace pkgbuild::build {
 namespace {
-
-/// The toolkit that a package was built with: from its lock, or for another tool's package, from its dependencies.
-WorkspaceRequest request_of_package(const fs::path& file, const std::vector<fs::path>& config_folders,
-                                    const std::string& platform) {
-  const std::string lock_path = fmt::format("info/{}", lock_file);
-  const StringMap info = archive::read_info(file, {"info/index.json", lock_path});
-  const Json index = Json::parse(value_or(info, "info/index.json", "{}"), file.string());
-  const std::string subdir = index["subdir"].string_or("noarch");
-  if (subdir != "noarch" && subdir != platform && !toolkit::can_cross_compile({{platform}, {subdir}})) {
-    throw InputError({.file = file}, fmt::format("is for {}, and this machine is {}", subdir, platform));
-  }
-  WorkspaceRequest request{.needs_toolkit = false,
-                           .host_platform = subdir == "noarch" ? "" : subdir,
-                           .requirements = index["depends"].strings(),
-                           .for_tests = true};
-  static const Regex cuda_floor(R"(^(?:cuda-version|cudatoolkit|__cuda) *[>=]*(\d+(?:\.\d+)?))");
-  for (const std::string& depend : index["depends"].strings()) {
-    if (const auto found = cuda_floor.search(depend))
-      request.cuda_version = std::max(request.cuda_version, (*found)[1]);
-  }
-  const Json target = Json::parse(value_or(info, lock_path, "{}"), file.string())["target"];
-  for (const variant::Toolchain& toolchain : variant::list_toolchains(config_folders)) {
-    if (Json(variant::backend_name(toolchain.backend)) != target["backend"] ||
-        Json(toolchain.version) != target["version"])
-      continue;
-    request.target = {.toolchain = toolchain, .architectures = target["architectures"].strings()};
-    // ROCm's libraries come from the system, so here from the image. CUDA's come from conda.
-    request.needs_toolkit = toolchain.backend == variant::Backend::rocm;
-  }
-  return request;
-}
 
 std::string run_python(const Options& options, Reporter& reporter, const std::string& program,
                        const fs::path& sources) {
@@ -75,7 +40,7 @@ std::vector<SolvedOutput> solve(const plan::Plan& plan, const Options& options, 
   std::vector<BuildSpec> earlier;
   for (const plan::Node& node : plan) {
     require_compilable(node.job, options.build_platform);
-    WorkspaceRequest request = workspace_request(node.job);
+    workspace::WorkspaceRequest request = workspace_request(node.job);
     request.needs_toolkit = false;
     Workspace workspace(services, request, log);
     BuildSpec spec{.job = node.job};
@@ -107,21 +72,14 @@ int open_shell(const recipe::Job& job, const Options& options, Reporter& reporte
 
 TestReport test_package(const fs::path& file, const Options& options, const std::vector<fs::path>& config_folders,
                         Reporter& reporter) {
-  if (!fs::is_regular_file(file)) throw InputError({.file = file}, "no such file");
-  const auto format = archive::package_format(file);
-  if (!format) throw InputError({.file = file}, "is not a .tar.bz2, .conda or .whl package");
   Services services(with_channel_of(file, options), reporter);
-  Log log(reporter);
-  if (format == archive::Format::wheel) {
-    Workspace workspace(services, request_of_wheel(file, config_folders, {options.build_platform}), log);
-    if (const std::string obstacle = start_emulation(workspace); !obstacle.empty()) return {.skipped = {obstacle}};
-    Strings skipped = test_wheel_file(workspace, fs::absolute(file));
-    skipped.emplace_back("only imports were tested: a wheel does not carry its test commands");
-    return {.run = 1, .skipped = skipped};
-  }
-  Workspace workspace(services, request_of_package(file, config_folders, options.build_platform), log);
-  if (const std::string obstacle = start_emulation(workspace); !obstacle.empty()) return {.skipped = {obstacle}};
-  return test_conda_package(workspace, fs::absolute(file), {});
+  const tester::Report report = tester::test_file(services, file, config_folders);
+  return {.run = report.run, .skipped = report.skipped};
+}
+
+Toolkit probe_toolkit(const runner::Runner& runner, const variant::Toolchain& toolchain, const fs::path& scratch) {
+  const toolkit::Installed found = toolkit::probe(runner, toolchain, scratch);
+  return {.home = found.home, .driver_stub = found.driver_stub};
 }
 
 recipe::RenderOptions with_build_services(recipe::RenderOptions render, const Options& options, Reporter& reporter) {
@@ -135,7 +93,7 @@ recipe::RenderOptions with_build_services(recipe::RenderOptions render, const Op
     Log log(reporter);
     Workspace workspace(services, {}, log);
     const env::Records records = workspace.solve("pip", {"python 3.12.*", "pip"});
-    return Pip(workspace, {.records = records, .use = Workspace::Use::tools}, "").fetch_sdist(requirement);
+    return workspace::Pip(workspace, {.records = records, .use = Workspace::Use::tools}, "").fetch_sdist(requirement);
   };
   return render;
 }

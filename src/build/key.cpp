@@ -104,10 +104,10 @@ cache::Key unstamped_key(std::span<const BuildSpec> specs, const std::optional<s
   return key;
 }
 
-cache::Key verdict_key(const BuildSpec& spec, const std::vector<Artifact>& artifacts, Gpu gpu) {
+cache::Key verdict_key(const std::string& result, const std::vector<Artifact>& artifacts, Gpu gpu) {
   cache::Key key("verdict 1");
   // The build's key stands for the tests, which a wheel does not carry, and for where they run.
-  key.add("build", result_key(spec).digest()).add("gpu", std::to_string(std::to_underlying(gpu)));
+  key.add("build", result).add("gpu", std::to_string(std::to_underlying(gpu)));
   for (const Artifact& artifact : artifacts) key.add("package " + artifact.file.filename().string(), artifact.sha256);
   return key;
 }

@@ -15,6 +15,7 @@ cache::Key unstamped_key(std::span<const BuildSpec> specs, const std::optional<s
 
 /// What tests get. A test may skip itself where a GPU was asked for and there is none.
 enum class Gpu { not_asked_for, absent, present };
-cache::Key verdict_key(const BuildSpec& spec, const std::vector<Artifact>& artifacts, Gpu gpu);
+/// `result` is the digest of the build's key.
+cache::Key verdict_key(const std::string& result, const std::vector<Artifact>& artifacts, Gpu gpu);
 
 }  // namespace pkgbuild::build

@@ -3,17 +3,15 @@
 #include <algorithm>
 
 #include "cross.hpp"
-#include "pkgbuild/recipe/requirement_lists.hpp"
+#include "recipe/steps.hpp"
 #include "resolve.hpp"
 
 namespace pkgbuild::build {
 namespace {
 
 Strings specs_to_build_with(const recipe::Job& job) {
-  std::vector<const recipe::Step*> steps = shared_steps(job);
-  for (const recipe::Output& output : job.outputs) steps.push_back(&output.step);
   Strings specs;
-  for (const recipe::Step* step : steps) {
+  for (const recipe::Step* step : all_steps(job)) {
     append(specs, specs_of(step->build));
     append(specs, specs_of(step->host));
   }
@@ -32,7 +30,7 @@ bool channels_supply(const recipe::Job& job, const std::string& match_spec, cons
                      Reporter& reporter) {
   Services services(options, reporter);
   Log log(reporter);
-  WorkspaceRequest request = workspace_request(job);
+  workspace::WorkspaceRequest request = workspace_request(job);
   request.needs_toolkit = false;
   Workspace workspace(services, request, log);
   try {

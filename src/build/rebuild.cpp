@@ -91,7 +91,7 @@ Rebuilt rebuild(const RebuildRequest& request, Options options, Reporter& report
   const Json lock = read_lock(request.package);
   options = options_from_lock(lock, archive::package_format(request.package).value(), std::move(options));
   Services services(with_channel_of(request.package, options), reporter);
-  const TemporaryFolder scratch(cache::scratch_folder(services.options().cache));
+  const TemporaryFolder scratch(cache::scratch_folder(services.settings().cache));
   archive::extract(request.package, scratch / "old");
   RebuildRequest with_recipe = request;
   // Not in the cache, which a path source leaves out.

@@ -1,20 +1,18 @@
 #include "resolve.hpp"
 
-#include "compilers.hpp"
 #include "cross.hpp"
 #include "key.hpp"
 #include "lock_file.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/recipe/python_project.hpp"
-#include "pkgbuild/recipe/requirement_lists.hpp"
+#include "project_pip.hpp"
 #include "recipe/python/torch_fit.hpp"
+#include "recipe/steps.hpp"
 #include "runner/remembered.hpp"
-#include "variables.hpp"
-#include "wheel_pip.hpp"
 #include "whole_toolkit.hpp"
-#include "windows.hpp"
-#include "windows/msvc.hpp"
+#include "workspace/compilers.hpp"
+#include "workspace/variables.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -22,7 +20,7 @@ namespace {
 const std::string& program_digest() {
   static const std::string known = [] {
     Hasher hasher;
-    hasher.update(version()).update(build_id()).update(wrapper_digest());
+    hasher.update(version()).update(build_id()).update(workspace::wrapper_digest());
     const fs::path share = fs::canonical(data_folder() / "share");
     for (const std::string& file : list_files(share)) {
       if (!file.contains("__pycache__/")) hasher.update(file).update(read_file(share / file));
@@ -47,11 +45,9 @@ Packing packing_for(const recipe::Job& job, const Options& options) {
 
 /// A secret grants access and shapes nothing, so a new one is no reason to build again.
 StringMap variable_digests(const recipe::Job& job, const Options& options) {
-  std::vector<const recipe::Step*> steps = shared_steps(job);
-  for (const recipe::Output& output : job.outputs) steps.push_back(&output.step);
   StringMap digests;
-  for (const recipe::Step* step : steps) {
-    for (const auto& [name, value] : passed_variables(*step, options.environment)) {
+  for (const recipe::Step* step : all_steps(job)) {
+    for (const auto& [name, value] : workspace::passed_variables(*step, options.environment)) {
       if (!contains(step->secret_variables, name)) digests[name] = digest(value);
     }
   }
@@ -67,7 +63,7 @@ void prefer_image_python(Workspace& workspace, BuildSpec& spec) {
   const std::string program = fmt::format("/opt/python/{}-{}/bin/python", trim(abi, "t"), abi);
   const ScriptRun probe{.title = "looking for the image's Python", .script = {.text = "exec test -x " + program}};
   const auto ask = [&] { return std::to_string(workspace.try_run(probe).status); };
-  if (runner::remembered(cache::scratch_folder(workspace.options().cache), {spec.image_digest, program}, ask) != "0")
+  if (runner::remembered(cache::scratch_folder(workspace.settings().cache), {spec.image_digest, program}, ask) != "0")
     return;
 
   output.settings.member("project").set("image_python", program);
@@ -112,14 +108,18 @@ bool builds_with(const BuildSpec& spec, const BuildSpec& earlier) {
   });
 }
 
+void require_fitting_torch(const BuildSpec& spec, const Strings& requirements) {
+  const StringMap& variant = spec.job.outputs.front().variant;
+  if (spec.is_project() && variant.contains("torch"))
+    recipe::python::require_fitting_torch(variant.at("torch"), requirements);
+}
+
 }  // namespace
 
 BuildSpec resolve(Services& services, recipe::Job job, Log& log, const ResolveRequest& request) {
   const Options& options = services.options();
   require_compilable(job, options.build_platform);
-  const bool is_windows = spec::Platform{job.target_platform}.is_windows();
-  if (is_windows) windows::require_compiler(job, windows_compiler(options));
-  const std::string msvc = is_windows && !options.msvc.empty() ? stamp(windows::find_msvc(options.msvc)) : "";
+  const std::string msvc = check_windows_compiler(job, options.msvc);
   Workspace workspace(services, workspace_request(job, request.lock["toolkit"]["parts"].string_map()), log);
   const runner::System system = workspace.runner().system();
   const source::Fetched& sources = services.sources(job, log);
@@ -129,10 +129,10 @@ BuildSpec resolve(Services& services, recipe::Job job, Log& log, const ResolveRe
                  .glibc = system.glibc,
                  .image = system.image,
                  .image_digest = system.image_digest,
+                 .msvc = msvc,
                  .network = job.network || options.network};
   if (workspace.supplied_toolkit()) spec.toolkit = workspace.supplied_toolkit()->parts;
   spec.variables = variable_digests(job, options);
-  if (!msvc.empty()) spec.variables["--msvc"] = msvc;
   spec.recipe_files = services.recipe_files(job, request.source_folder);
   spec.packing = packing_for(job, options);
   spec.plan_note = request.lock["plan"];
@@ -154,6 +154,7 @@ BuildSpec resolve(Services& services, recipe::Job job, Log& log, const ResolveRe
   for (const BuildSpec& earlier : request.earlier) {
     if (builds_with(spec, earlier)) spec.earlier_jobs.push_back(result_key(earlier).digest());
   }
+  if (options.test) require_fitting_torch(spec, spec.job.outputs.front().settings["project"]["dependencies"].strings());
   resolve_pip(workspace, spec, {});
   spec.timestamp = source_date_epoch(options.environment).value_or(natural_timestamp(spec, sources));
   return spec;
@@ -162,11 +163,7 @@ BuildSpec resolve(Services& services, recipe::Job job, Log& log, const ResolveRe
 void resolve_pip(Workspace& workspace, BuildSpec& spec, Strings backend_requirements) {
   if (!spec.is_project()) return;
   spec.backend_requirements = std::move(backend_requirements);
-  if (const recipe::Output& output = spec.job.outputs.front(); output.variant.contains("torch")) {
-    Strings requirements = pip_requirements(spec);
-    if (workspace.options().test) append(requirements, output.settings["project"]["dependencies"].strings());
-    recipe::python::require_fitting_torch(output.variant.at("torch"), requirements);
-  }
+  require_fitting_torch(spec, pip_requirements(spec));
   spec.pip_packages = project_pip(workspace, spec).resolve(pip_requirements(spec));
 }
 

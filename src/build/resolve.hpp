@@ -1,14 +1,13 @@
 #pragma once
 
 #include "spec.hpp"
-#include "workspace.hpp"
 
 namespace pkgbuild::build {
 
 struct ResolveRequest {
   /// Jobs that are not built yet, whose packages the solves may use.
   std::span<const BuildSpec> earlier;
-  /// See `snapshot_recipe`.
+  /// See `recipe::take_snapshot`.
   fs::path source_folder;
   /// A package's lock, whose environments are taken in place of a solve. The job has its outputs, in its order.
   Json lock;
@@ -23,7 +22,7 @@ void solve_environments(Workspace& workspace, BuildSpec& spec, const ResolveRequ
 /// Sets what the project's back end asks for, and lets pip choose again.
 void resolve_pip(Workspace& workspace, BuildSpec& spec, Strings backend_requirements);
 
-WorkspaceRequest workspace_request(const recipe::Job& job, StringMap toolkit_parts = {});
+workspace::WorkspaceRequest workspace_request(const recipe::Job& job, StringMap toolkit_parts = {});
 env::Records records_of(const std::vector<recipe::SolvedPackage>& packages);
 
 }  // namespace pkgbuild::build

@@ -22,12 +22,12 @@ std::optional<Made> read_made(const cache::Entry& entry) {
 }
 
 /// How `key` differs from that of the job's last build, which it then replaces.
-Strings explain_miss(const Options& options, const recipe::Job& job, const cache::Key& key) {
+Strings explain_miss(const workspace::Settings& settings, const recipe::Job& job, const cache::Key& key) {
   cache::Key identity("last key 1");
   identity.add("recipe", job.recipe_file.string()).add("output", job.outputs.front().name);
   identity.add("python", value_or(job.outputs.front().variant, "python"));
   if (job.target) identity.add("toolchain", variant::label(job.target->toolchain));
-  const fs::path file = options.cache / "last-keys" / identity.digest();
+  const fs::path file = settings.cache / "last-keys" / identity.digest();
 
   Strings causes{"this cache has not built it before"};
   try {
@@ -40,11 +40,11 @@ Strings explain_miss(const Options& options, const recipe::Job& job, const cache
 }
 
 std::optional<compiling::RemoteCache> remote_results(const Workspace& workspace) {
-  const Options& options = workspace.options();
+  const workspace::Settings& settings = workspace.settings();
   const std::string name = "PKGBUILD_REMOTE_CACHE";
   try {
     auto remote =
-        compiling::read_remote_cache(name, options.environment, options.network_settings, workspace.reporter());
+        compiling::read_remote_cache(name, settings.environment, settings.network_settings, workspace.reporter());
     if (remote && remote->storage.url.empty())
       throw InputError("it is a folder", "use PKGBUILD_SHARED_CACHE_DIR for one");
     return remote;
@@ -59,17 +59,20 @@ std::optional<compiling::RemoteCache> remote_results(const Workspace& workspace)
 // only if pip still chooses the same for what was asked.
 Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& folder,
                      const std::function<Made(const fs::path&)>& make) {
-  const Options& options = workspace.options();
-  if (options.no_cache) return make(folder);
-  const cache::Store store(shared_cache(options), "results");
+  const workspace::Settings& settings = workspace.settings();
+  if (settings.no_cache) return make(folder);
+  const cache::Store store(settings.shared_cache, "results");
   const cache::Key key = result_key(spec);
+  const auto final_key = [&] {
+    return spec.backend_requirements.empty() && spec.late_packages.empty() ? key : result_key(spec);
+  };
   const auto take = [&](const cache::Entry& entry, Made made) {
     copy_tree(entry.folder, folder, {.hard_links = true});
     return made;
   };
   const auto remote = remote_results(workspace);
   if (remote && !store.find(key)) {
-    const TemporaryFolder fetched(cache::scratch_folder(shared_cache(options)));
+    const TemporaryFolder fetched(cache::scratch_folder(settings.shared_cache));
     fs::create_directory(fetched / "data");
     if (download_folder(*remote, key.digest(), fetched / "data", workspace.reporter())) {
       std::ignore =
@@ -78,21 +81,26 @@ Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& fold
   }
   Strings causes;
   if (const auto entry = store.find(key)) {
-    if (const auto made = read_made(*entry)) {
+    if (auto made = read_made(*entry)) {
       if (!made->backend_requirements.empty()) resolve_pip(workspace, spec, made->backend_requirements);
       add_late_packages(workspace, spec, made->late_packages);
-      causes = cache::differences(made->key, result_key(spec).fields());
-      if (causes.empty()) return take(*entry, *made);
+      causes = cache::differences(made->key_fields, final_key().fields());
+      if (causes.empty()) return take(*entry, std::move(*made));
     }
     store.discard(key);
   }
-  if (causes.empty()) causes = explain_miss(options, spec.job, key);
-  if (options.explain) {
+  if (causes.empty()) causes = explain_miss(settings, spec.job, key);
+  if (settings.explain) {
     workspace.log().info(
         fmt::format("{} is not cached: {}", spec.outputs.front().metadata.record.stem(), join(causes, "; ")));
   }
-  const cache::Entry entry =
-      store.obtain(key, [&](const fs::path& data) { write_file(data / made_file, encode(make(data)).dump()); });
+  const cache::Entry entry = store.obtain(key, [&](const fs::path& data) {
+    Made made = make(data);
+    const cache::Key settled = final_key();
+    std::tie(made.backend_requirements, made.late_packages) = std::tie(spec.backend_requirements, spec.late_packages);
+    std::tie(made.key_fields, made.key) = std::pair(settled.fields(), settled.digest());
+    write_file(data / made_file, encode(made).dump());
+  });
   if (remote) upload_folder(*remote, key.digest(), entry.folder, workspace.reporter());
   const auto made = decode<Made>(Json::load(entry.folder / made_file));
   if (made.backend_requirements != spec.backend_requirements) resolve_pip(workspace, spec, made.backend_requirements);
@@ -100,9 +108,10 @@ Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& fold
   return take(entry, made);
 }
 
-Strings recall_or_test(const Options& options, const cache::Key& key, const std::function<Strings()>& test) {
-  if (options.no_cache) return test();
-  const cache::Store store(shared_cache(options), "verdicts");
+Strings recall_or_test(const workspace::Settings& settings, const cache::Key& key,
+                       const std::function<Strings()>& test) {
+  if (settings.no_cache) return test();
+  const cache::Store store(settings.shared_cache, "verdicts");
   const cache::Entry entry =
       store.obtain(key, [&](const fs::path& folder) { write_file(folder / "skipped.txt", join(test(), "\n")); });
   return lines(read_file(entry.folder / "skipped.txt"));

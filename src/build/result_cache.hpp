@@ -1,7 +1,6 @@
 #pragma once
 
 #include "key.hpp"
-#include "workspace.hpp"
 
 /// The caches of finished packages and of their tests' verdicts.
 namespace pkgbuild::build {
@@ -13,8 +12,9 @@ struct Made {
   Json diagnostics;
   Strings backend_requirements;
   Strings late_packages;
-  /// The fields of the spec's key as it stood at the end, with those requirements.
-  StringMap key;
+  /// The spec's key as it stood at the end, with those requirements. Empty without a cache.
+  StringMap key_fields;
+  std::string key;
 };
 
 /// Links the packages that the cache has for `spec` into `folder`. Otherwise `make` first writes them below the folder
@@ -23,6 +23,7 @@ Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& fold
                      const std::function<Made(const fs::path&)>& make);
 
 /// Calls `test`, unless it has passed under this key. Returns the tests that were skipped.
-Strings recall_or_test(const Options& options, const cache::Key& key, const std::function<Strings()>& test);
+Strings recall_or_test(const workspace::Settings& settings, const cache::Key& key,
+                       const std::function<Strings()>& test);
 
 }  // namespace pkgbuild::build

@@ -2,6 +2,7 @@
 
 #include "base/deadline.hpp"
 #include "pkgbuild/audit/build_audit.hpp"
+#include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/pack/conda.hpp"
 #include "pkgbuild/runner/kinds.hpp"
 #include "pkgbuild/wheel/policy.hpp"
@@ -151,6 +152,11 @@ std::vector<Setting> make_settings() {
 }
 
 }  // namespace
+
+void check_variable_name(const std::string& name) {
+  static const Regex valid("[A-Za-z_][A-Za-z0-9_]*");
+  if (!valid.full_match(name)) throw InputError(fmt::format("'{}' is not a name for an environment variable", name));
+}
 
 std::string Setting::flag() const {
   return split(flags.substr(flags.find("--")), ',').front();

@@ -5,6 +5,7 @@
 #include "pkgbuild/build/neighbours.hpp"
 #include "pkgbuild/recipe/requirement_lists.hpp"
 #include "resolve.hpp"
+#include "workspace/cross.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -41,7 +42,7 @@ class Solver {
     for (const recipe::SolvedPackage& package : solution.host) {
       if (package.record.name != "python" || !workspace_.is_cross()) continue;
       Strings specs = build_specs(job_, step, siblings_);
-      append(specs, native_python(package.record));
+      append(specs, workspace::native_python(package.record));
       solution.build = solve_one("build", specs, step);
     }
     return solution;
@@ -114,8 +115,9 @@ class Solver {
 
 }  // namespace
 
-WorkspaceRequest workspace_request(const recipe::Job& job, StringMap toolkit_parts) {
-  WorkspaceRequest request{.target = job.target, .channels = job.channels, .toolkit_parts = std::move(toolkit_parts)};
+workspace::WorkspaceRequest workspace_request(const recipe::Job& job, StringMap toolkit_parts) {
+  workspace::WorkspaceRequest request{
+      .target = job.target, .channels = job.channels, .toolkit_parts = std::move(toolkit_parts)};
   if (job.target_platform != "noarch") request.host_platform = job.target_platform;
   recipe::Job listed = job;
   for (const recipe::Requirements* list : installed_lists(listed)) append(request.requirements, specs_of(*list));

@@ -1,24 +1,16 @@
 #pragma once
 
-#include "pkgbuild/build/build.hpp"
 #include "pkgbuild/recipe/finalize.hpp"
-#include "recipe_snapshot.hpp"
-#include "spec/platform.hpp"
+#include "services.hpp"
+#include "workspace/pip.hpp"
 
 namespace pkgbuild::build {
+
+using workspace::PipPackage;
 
 struct ResolvedOutput {
   recipe::Solution solution;
   recipe::Metadata metadata;
-};
-
-/// One file that pip chose.
-struct PipPackage {
-  /// "name==version", or "name @ URL".
-  std::string requirement;
-  std::string file_name;
-  /// Empty for a checkout, whose URL names the commit.
-  std::string sha256;
 };
 
 struct Packing {
@@ -44,6 +36,8 @@ struct BuildSpec {
   std::string image_digest;
   /// The parts of a toolkit from a folder, archives, packages or wheels.
   StringMap toolkit;
+  /// A digest of the user's own MSVC, if that compiles.
+  std::string msvc;
   bool network = false;
   /// Digests of the values that scripts get from the caller. The values may be credentials.
   StringMap variables;
@@ -52,7 +46,7 @@ struct BuildSpec {
   recipe::Job job;
   /// What those snapshots hold, as `source::Fetched::parts`.
   StringMap sources;
-  RecipeSnapshot recipe_files;
+  recipe::Snapshot recipe_files;
 
   Strings channels;
   /// One for each such step of the job.

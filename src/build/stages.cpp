@@ -1,16 +1,14 @@
 #include "stages.hpp"
 
 #include "base/reflect.hpp"
-#include "compilers.hpp"
-#include "conda_tests.hpp"
-#include "cross.hpp"
 #include "make.hpp"
 #include "packager.hpp"
 #include "pkgbuild/channel/local.hpp"
 #include "result_cache.hpp"
 #include "runner/gpus.hpp"
 #include "tasks/events.hpp"
-#include "toolkit.hpp"
+#include "tester/emulation.hpp"
+#include "workspace/compilers.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -33,21 +31,47 @@ std::vector<fs::path> intermediates_of(const StagedJob& job) {
   return {fs::directory_iterator(job.folder / intermediate_folder, none), {}};
 }
 
-Strings run_checks(Workspace& workspace, const StagedJob& job) {
-  const Options& options = workspace.options();
-  if (options.checks.empty() || job.result.artifacts.empty()) return {};
-  const Packager& packager = *packagers_of(job.spec).back();
-  const auto install = [&](const Strings& requirements) {
-    return packager.install(workspace, job.spec, job.result.artifacts, requirements);
-  };
-  const fs::path recipe = job.spec.is_project() ? job.spec.job.recipe_file.parent_path() : job.folder / "recipe";
+void report_compiling(const compiling::Activity& activity, Result& result) {
+  result.compiler_cache_hits = static_cast<std::int64_t>(activity.count(launcher::Event::Kind::hit));
+  result.compiler_cache_misses = static_cast<std::int64_t>(activity.count(launcher::Event::Kind::miss));
+  const fs::path trace = fs::path(result.log).replace_extension(".trace.json");
+  result.compiling = activity.summary().set("trace", trace.string());
+  write_file(trace, activity.chrome_trace().dump());
+}
+
+void run_check(Workspace& workspace, const Check& check, const StagedJob& job) {
+  const MountedFolder folder = workspace.new_mounted_folder("check");
+  const MountedFolder recipe =
+      workspace.mounted_folder(job.spec.is_project() ? job.spec.job.recipe_file.parent_path() : job.folder / "recipe",
+                               "recipe", runner::Mount::Access::read_only);
+  ScriptRun launch =
+      packagers_of(job.spec).back()->install(workspace, job.spec, job.result.artifacts, check.requirements);
+  launch.title = "the check " + check.name;
+  launch.script = {.text = check.command};
+  launch.mounts.insert(launch.mounts.end(), {folder.mount(), recipe.mount()});
+  launch.folder = folder.seen_as;
+  launch.variables["RECIPE_DIR"] = recipe.seen_as;
+  const runner::Outcome outcome = workspace.try_run(launch);
+  if (!check.output_folder.empty()) copy_tree(folder.folder, check.output_folder);
+  if (outcome.status != 0) workspace.fail(launch, outcome);
+}
+
+/// Returns a line for each that did not run.
+Strings run_checks(Workspace& workspace, const std::vector<Check>& checks, const StagedJob& job) {
+  if (job.result.artifacts.empty()) return {};
   Strings skipped;
-  for (const Check& check : options.checks) append(skipped, run_check(workspace, check, install, recipe));
+  for (const Check& check : checks) {
+    if (check.needs_gpu && !workspace.has_gpus()) {
+      skipped.push_back(fmt::format("the check {} needs a GPU", check.name));
+    } else {
+      run_check(workspace, check, job);
+    }
+  }
   return skipped;
 }
 
-void deliver(Workspace& workspace, StagedJob& job) {
-  const Options& options = workspace.options();
+void deliver(const Services& services, StagedJob& job, Log& log) {
+  const fs::path& output_folder = services.settings().output_folder;
   std::vector<Artifact>& artifacts = job.result.artifacts;
   // Another job makes the same package, and the output folder must not depend on which of the two ends last.
   std::erase_if(artifacts, [&](const Artifact& artifact) {
@@ -56,14 +80,15 @@ void deliver(Workspace& workspace, StagedJob& job) {
                                                fmt::format("{}-{}-{}", artifact.name, artifact.version, artifact.build);
     };
     return std::ranges::any_of(std::views::zip(job.spec.job.outputs, job.spec.outputs), is_repeat) &&
-           fs::exists(options.output_folder / artifact.subdir / artifact.file.filename());
+           fs::exists(output_folder / artifact.subdir / artifact.file.filename());
   });
   std::vector<fs::path> files;
   for (const Artifact& artifact : artifacts) files.push_back(artifact.file);
-  files = channel::add_to_folder(options.output_folder, files, workspace.log());
+  files = channel::add_to_folder(output_folder, files, log);
   for (std::size_t index = 0; index < files.size(); ++index) artifacts[index].file = files[index];
-  if (const auto intermediates = intermediates_of(job); !intermediates.empty() && !options.intermediate_folder.empty())
-    channel::add_to_folder(options.intermediate_folder, intermediates, workspace.log());
+  const fs::path& for_later_jobs = services.options().intermediate_folder;
+  if (const auto intermediates = intermediates_of(job); !intermediates.empty() && !for_later_jobs.empty())
+    channel::add_to_folder(for_later_jobs, intermediates, log);
 }
 
 }  // namespace
@@ -78,7 +103,7 @@ std::vector<StagedJob> staged_from_json(const Json& json) {
 
 Gpu gpu_for_tests(const Options& options, const std::optional<variant::Target>& target) {
   if (!options.gpus) return Gpu::not_asked_for;
-  return runner::has_gpu(gpu_vendor(target)) ? Gpu::present : Gpu::absent;
+  return runner::has_gpu(workspace::gpu_vendor(target)) ? Gpu::present : Gpu::absent;
 }
 
 void build_stage(Services& services, StagedJob& job, Log& log, std::span<const StagedJob> earlier) {
@@ -94,35 +119,34 @@ void build_stage(Services& services, StagedJob& job, Log& log, std::span<const S
     return;
   }
   for (const StagedJob& other : spec.earlier_jobs.empty() ? earlier.first(0) : earlier) {
-    for (const fs::path& file : intermediates_of(other)) offer_file(workspace, file);
-    for (const Artifact& package : conda_packages(other.result.artifacts)) offer_file(workspace, package.file);
+    for (const fs::path& file : intermediates_of(other)) workspace.offer_file(file);
+    for (const Artifact& package : conda_packages(other.result.artifacts)) workspace.offer_file(package.file);
   }
 
-  const fs::path log_file = options.log_folder / (result.title + ".log");
+  const fs::path logs = options.log_folder.empty() ? options.output_folder / "logs" : options.log_folder;
+  result.log = fs::weakly_canonical(fs::absolute(logs)) / (result.title + ".log");
   const std::string recipe_folder = spec.job.recipe_file.parent_path();
   result.status = Result::Status::cached;
   const Made made = restore_or_make(workspace, spec, job.folder, [&](const fs::path& folder) {
     result.status = Result::Status::built;
-    log.keep_in(log_file, Log::Mode::replace);
+    log.keep_in(result.log, Log::Mode::replace);
     log.info(fmt::format("Building {} ({})", result.title, spec.runner));
     log.take_diagnostics();
     Made fresh{.artifacts = make_packages(workspace, spec, folder, clock)};
     for (Artifact& artifact : fresh.artifacts) artifact.file = artifact.file.lexically_relative(folder);
     fresh.diagnostics = relocated(log.take_diagnostics(), recipe_folder, recipe_folder_mark);
-    fresh.backend_requirements = spec.backend_requirements;
-    fresh.late_packages = spec.late_packages;
-    fresh.key = result_key(spec).fields();
     return fresh;
   });
+  job.key = made.key;
   result.artifacts = made.artifacts;
   for (Artifact& artifact : result.artifacts) artifact.file = job.folder / artifact.file;
   if (result.status == Result::Status::cached) {
-    log.keep_in(log_file, Log::Mode::append);
+    log.keep_in(result.log, Log::Mode::append);
     const Json diagnostics = relocated(made.diagnostics, recipe_folder_mark, recipe_folder);
     for (const Json& diagnostic : diagnostics.array()) tasks::replay(diagnostic, log);
+  } else if (const auto activity = finish_compiling(workspace)) {
+    report_compiling(*activity, result);
   }
-  result.log = log_file;
-  report_compiling(workspace, result);
 
   if (spec.makes(archive::Format::wheel) && !std::ranges::contains(result.artifacts, "wheels", &Artifact::subdir)) {
     const std::string message = "no output installs a dist-info folder, so there is no wheel to make";
@@ -131,7 +155,7 @@ void build_stage(Services& services, StagedJob& job, Log& log, std::span<const S
   }
   if (!options.checks.empty() && !spec.is_project()) {
     const fs::path root = workspace.new_folder("recipe");
-    copy_tree(lay_out(spec.recipe_files, spec.job, root, fetch_options(options), log), job.folder / "recipe");
+    copy_tree(lay_out(spec.recipe_files, spec.job, root, services.settings().fetch, log), job.folder / "recipe");
   }
 }
 
@@ -140,14 +164,14 @@ void test_stage(Services& services, StagedJob& job, Log& log) {
   Result& result = job.result;
   if (result.status == Result::Status::skipped) return;
   PhaseClock clock(result.phases);
-  WorkspaceRequest request = workspace_request(job.spec.job);
+  workspace::WorkspaceRequest request = workspace_request(job.spec.job);
   request.for_tests = true;
   Workspace workspace(services, request, log);
   log.keep_in(result.log, Log::Mode::append);
-  const std::string obstacle = options.test || !options.checks.empty() ? start_emulation(workspace) : "";
+  const std::string obstacle = options.test || !options.checks.empty() ? tester::start_emulation(workspace) : "";
   if (options.test && obstacle.empty()) {
-    const cache::Key key = verdict_key(job.spec, result.artifacts, gpu_for_tests(options, job.spec.job.target));
-    result.skipped_tests = recall_or_test(options, key, [&] {
+    const cache::Key key = verdict_key(job.key, result.artifacts, gpu_for_tests(options, job.spec.job.target));
+    result.skipped_tests = recall_or_test(services.settings(), key, [&] {
       Strings skipped;
       for (const Packager* packager : packagers_of(job.spec) | std::views::reverse)
         append(skipped, packager->test(workspace, job.spec, result.artifacts));
@@ -155,9 +179,9 @@ void test_stage(Services& services, StagedJob& job, Log& log) {
     });
   }
   append(result.skipped_tests,
-         obstacle.empty() ? run_checks(workspace, job) : Strings{"the tests did not run: " + obstacle});
+         obstacle.empty() ? run_checks(workspace, options.checks, job) : Strings{"the tests did not run: " + obstacle});
   clock.finished("test");
-  deliver(workspace, job);
+  deliver(services, job, log);
   clock.finished("index");
 }
 

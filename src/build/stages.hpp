@@ -1,8 +1,6 @@
 #pragma once
 
 #include "key.hpp"
-#include "log.hpp"
-#include "services.hpp"
 
 /// The two things that are done to a job. They may be done in different processes, and on different machines.
 namespace pkgbuild::build {
@@ -13,6 +11,8 @@ struct StagedJob {
   /// Holds the packages and what their tests need.
   fs::path folder;
   Result result;
+  /// The digest of its result's key.
+  std::string key;
 };
 Json to_json(const std::vector<StagedJob>& jobs);
 std::vector<StagedJob> staged_from_json(const Json& json);

@@ -2,23 +2,19 @@
 
 #include <algorithm>
 
-#include "compilers.hpp"
 #include "cross.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/recipe/requirement_lists.hpp"
 #include "recipe/python/toolkit_requirements.hpp"
-#include "variables.hpp"
-#include "windows.hpp"
+#include "workspace/compilers.hpp"
+#include "workspace/cross.hpp"
+#include "workspace/variables.hpp"
+#include "workspace/windows.hpp"
 
 namespace pkgbuild::build {
 namespace {
 
 using Access = runner::Mount::Access;
-
-unsigned jobs_for(const Workspace& workspace) {
-  const unsigned given = workspace.options().jobs;
-  return given != 0 ? given : compile_jobs(machine_resources(), false);
-}
 
 /// From weakest to strongest: the defaults, the recipe's, those of the real environments, and the caller's.
 Environment step_variables(const StepContext& context, const recipe::Step& step, const ReadyStep& ready,
@@ -26,7 +22,7 @@ Environment step_variables(const StepContext& context, const recipe::Step& step,
   Workspace& workspace = context.workspace;
   Environment facts = std::move(places);
   facts["CPU_COUNT"] = facts["MAX_JOBS"] = facts["CMAKE_BUILD_PARALLEL_LEVEL"] =
-      std::to_string(jobs_for(workspace) + compiling::cores_elsewhere(workspace.options().environment));
+      std::to_string(workspace.settings().jobs + compiling::cores_elsewhere(workspace.settings().environment));
   facts["SOURCE_DATE_EPOCH"] = std::to_string(context.spec.timestamp);
   facts.merge(prefix_variables(ready.host, package, context.spec.platforms));
   facts["BUILD_PREFIX"] = ready.tools.seen_as;
@@ -34,7 +30,7 @@ Environment step_variables(const StepContext& context, const recipe::Step& step,
   Environment variables = passed_variables(workspace, step);
   for (const auto& [name, value] : step.environment) {
     const bool follows_the_solve = contains({"PY_VER", "CONDA_PY", "PY3K", "NPY_VER", "CONDA_NPY"}, name);
-    if (!follows_the_solve || !facts.contains(name)) variables.emplace(name, expand_variables(value, facts));
+    if (!follows_the_solve || !facts.contains(name)) variables.emplace(name, workspace::expand_variables(value, facts));
   }
   variables.merge(facts);
   variables.merge(build_variables(ready.host, ready.tools, context.spec.platforms));
@@ -75,7 +71,7 @@ ReadyStep prepare(const StepContext& context, const recipe::Step& step, const re
             .variables = step_variables(
                 context, step, ready, package,
                 {{"SRC_DIR", context.work.seen_as}, {"RECIPE_DIR", context.recipe.seen_as}, {"PKG_HASH", hash}}),
-            .final_variables = workspace.options().variables,
+            .final_variables = workspace.settings().variables,
             .network = context.spec.network};
   if (!step.merge_build_host) launch.prefixes.push_back(ready.tools);
   if (job.target) {
@@ -83,10 +79,11 @@ ReadyStep prepare(const StepContext& context, const recipe::Step& step, const re
     launch.final_variables.merge(variant::target_variables(*job.target, home));
   }
   workspace.use_toolkit(launch);
-  use_cross_tools(workspace, ready);
-  if (step.script) use_compiler_cache(workspace, ready.tools, jobs_for(workspace), launch);
+  use_cross_tools(workspace, ready.host, ready.tools, launch);
+  if (step.script) use_compiler_cache(workspace, ready.tools, launch);
   if (job.format == recipe::Format::recipe_yaml) {
-    launch.script.text = expand_marks(expand_marks(launch.script.text, launch.final_variables), launch.variables);
+    launch.script.text =
+        workspace::expand_marks(workspace::expand_marks(launch.script.text, launch.final_variables), launch.variables);
   }
   add_python_tools(context, ready);
   link_host_torch(context, launch);
@@ -97,7 +94,7 @@ ReadyStep prepare(const StepContext& context, const recipe::Step& step, const re
 }  // namespace
 
 StepContext lay_out(Workspace& workspace, BuildSpec& spec) {
-  const source::FetchOptions options = fetch_options(workspace.options());
+  const source::FetchOptions& options = workspace.settings().fetch;
   const MountedFolder work = workspace.new_mounted_folder("work");
   source::lay_out(spec.job.sources, work.folder, options, workspace.log());
   const MountedFolder root = workspace.mounted_folder(workspace.new_folder("recipe"), "recipe", Access::read_only);

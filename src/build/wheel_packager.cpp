@@ -16,6 +16,7 @@
 #include "pkgbuild/wheel/write.hpp"
 #include "provenance.hpp"
 #include "sbom/cyclonedx.hpp"
+#include "tester/wheel.hpp"
 #include "toolkit/layout.hpp"
 #include "wheel/dlls.hpp"
 #include "wheel_tests.hpp"
@@ -54,8 +55,8 @@ class WheelWriter {
     workspace_.log().progress("packing " + name.file_name(), 0, 0);
     write_provenance(*unpacked, repaired);
     wheel::write(unpacked->root, file, {.timestamp = spec_.timestamp});
-    keep_test_files(folder / test_files_folder);
-    keep_system_libraries(repaired.from_system, folder / system_libraries_folder);
+    keep_test_files(folder / tester::test_files_folder);
+    keep_system_libraries(repaired.from_system, folder / tester::system_libraries_folder);
     return {.artifacts = {{.file = file,
                            .name = spec::normalize_project_name(name.name),
                            .version = name.version,
@@ -149,7 +150,7 @@ class WheelWriter {
       options.search.fallback = [this](const std::string& name, const Strings&) {
         return wheel::find_dll_below({request_.context.work.folder, step_.python.site.folder}, name);
       };
-      options.search.architecture = windows_machine;
+      options.search.architecture = workspace::windows_machine;
     }
     for (const fs::path pattern : output_.missing_dso_allowlist) options.exclude.push_back(pattern.filename());
     if (job_.target) {
@@ -258,7 +259,7 @@ class WheelWriter {
 class WheelPackager final : public Packager {
  public:
   bool exist(Workspace& workspace, const BuildSpec& spec) const override {
-    return wheels_exist(workspace.options().output_folder, spec);
+    return wheels_exist(workspace.settings().output_folder, spec);
   }
 
   [[nodiscard]] Packed pack(const PackRequest& request) const override {

@@ -10,6 +10,7 @@
 #include "recipe/python/toolkit_requirements.hpp"
 #include "recipe/shell_variables.hpp"
 #include "variant/toolkit_parts.hpp"
+#include "workspace/crates.hpp"
 
 namespace pkgbuild::build {
 namespace {
@@ -50,48 +51,12 @@ void add_flags_after_activation(const recipe::Step& step, ScriptRun& launch) {
   }
 }
 
-/// Before the network is cut, and with the user's own settings for cargo.
-void fetch_crates(const StepContext& context, ScriptRun& launch) {
-  using enum runner::Mount::Access;
-  Workspace& workspace = context.workspace;
-  const Options& options = workspace.options();
-  const MountedFolder crates = workspace.new_mounted_folder("crates");
-  launch.mounts.push_back(crates.mount());
-  ScriptRun fetch = launch;
-  launch.final_variables.emplace("CARGO_HOME", crates.seen_as);
-
-  const auto share = [&](const fs::path& path, const std::string& variable, runner::Mount::Access access) {
-    if (!fs::exists(path)) return;
-    const MountedFolder place =
-        workspace.mounted_folder(fs::canonical(path), lower(variable) + path.extension().string(), access);
-    fetch.mounts.push_back(place.mount());
-    fetch.final_variables[variable] = place.seen_as;
-  };
-  const cache::Entry downloads =
-      cache::Store(options.cache, "crates").obtain(cache::Key("crates 1"), [](const fs::path&) {});
-  share(downloads.folder, "CARGO_HOME", read_write);
-  share(options.network_settings.ca_file, "CARGO_HTTP_CAINFO", read_only);
-  const fs::path home = value_or(options.environment, "CARGO_HOME", value_or(options.environment, "HOME") + "/.cargo");
-  share(home / "config.toml", "PKGBUILD_CARGO_CONFIG", read_only);
-  use_network(fetch, options.network_settings);
-  fetch.title = "fetching the Rust crates";
-  Strings arguments = {crates.seen_as};
-  append(arguments, context.spec.job.outputs.front().settings["project"]["cargo_manifests"].strings());
-  fetch.script.text = R"(bash "$PKGBUILD_WHEEL_TOOLS/fetch-crates.sh" )" + shell_join(arguments);
-  workspace.run(fetch);
-}
-
 bool may_have_torch(const ReadyStep& step, const fs::path& image_python) {
   const fs::path from_conda = step.host.folder / step.host.site_packages() / "torch/version.py";
   return !image_python.empty() || fs::exists(from_conda) || fs::exists(step.python.site.folder / "torch/version.py");
 }
 
 }  // namespace
-
-MountedFolder tools_place(const Workspace& workspace) {
-  return workspace.mounted_folder(fs::canonical(data_folder() / "share/wheel"), "wheel-tools",
-                                  runner::Mount::Access::read_only);
-}
 
 recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelOptions& options) {
   recipe::WheelSettings settings = wheel_settings(output);
@@ -102,20 +67,6 @@ recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelO
   settings.strip = settings.strip || options.strip;
   settings.local_version = options.local_version.value_or(settings.local_version);
   return settings;
-}
-
-void use_site(const Workspace& workspace, ScriptRun& launch, const MountedFolder& site, const fs::path& image_python) {
-  const MountedFolder tools = tools_place(workspace);
-  launch.mounts.push_back(tools.mount());
-  launch.mounts.push_back(site.mount());
-  launch.variables["PKGBUILD_WHEEL_TOOLS"] = tools.seen_as;
-  std::string programs = site.seen_as / "bin";
-  if (!image_python.empty()) {
-    launch.variables["PYTHON"] = image_python;
-    programs += ":" + image_python.parent_path().string();
-  }
-  launch.changes.push_back({.name = "PATH", .value = programs});
-  launch.changes.push_back({.name = "PYTHONPATH", .value = site.seen_as});
 }
 
 void add_python_tools(const StepContext& context, ReadyStep& step) {
@@ -139,7 +90,8 @@ void add_python_tools(const StepContext& context, ReadyStep& step) {
     add_flags_after_activation(job.outputs.front().step, step.launch);
     variant::stand_in_for_static_libraries(step.host.folder);
     install_requirements(context, tools);
-    if (step.tools.find("rust") != nullptr) fetch_crates(context, step.launch);
+    if (step.tools.find("rust") != nullptr)
+      fetch_crates(workspace, job.outputs.front().settings["project"]["cargo_manifests"].strings(), step.launch);
   }
   if (may_have_torch(step, image_python)) tools.torch = adopt_torch(workspace, step.launch, tools.site);
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pkgbuild/recipe/wheel_settings.hpp"
-#include "wheel_pip.hpp"
-#include "wheel_torch.hpp"
+#include "project_pip.hpp"
+#include "workspace/torch.hpp"
 
 /// What a build script gets for the sake of Python projects and wheels.
 namespace pkgbuild::build {
@@ -15,20 +15,14 @@ struct PythonTools {
   MountedFolder site;
   /// Where a project's script and we leave files for each other; see share/wheel/build_project.py.
   MountedFolder exchange;
-  std::optional<Torch> torch;
+  std::optional<workspace::Torch> torch;
 };
-
-/// share/wheel.
-MountedFolder tools_place(const Workspace& workspace);
 
 /// The output's settings, with the command line's on top.
 recipe::WheelSettings merged_settings(const recipe::Output& output, const WheelOptions& options);
 
 /// Installs the pip requirements, checks torch, and extends the step's launch.
 void add_python_tools(const StepContext& context, ReadyStep& step);
-/// Puts `site` on the launch's paths, and share/wheel at $PKGBUILD_WHEEL_TOOLS.
-void use_site(const Workspace& workspace, ScriptRun& launch, const MountedFolder& site, const fs::path& image_python);
-
 /// Runs the step's script, and again if a project's back end asked for more requirements.
 void run_step(const StepContext& context, const ReadyStep& step);
 

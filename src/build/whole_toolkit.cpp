@@ -80,9 +80,8 @@ void add_mentioned_parts(Workspace& workspace, BuildSpec& spec) {
   cache::Key key("toolkit parts 1");
   key.add("pkgbuild", spec.pkgbuild).add("source", spec.sources).add("mentions", encode(mentions).dump());
   const cache::Entry entry =
-      cache::Store(workspace.options().cache, "toolkit-parts").obtain(key, [&](const fs::path& data) {
-        const fs::path folder =
-            readable_folder(spec.job.sources.front(), fetch_options(workspace.options()), workspace.log());
+      cache::Store(workspace.settings().cache, "toolkit-parts").obtain(key, [&](const fs::path& data) {
+        const fs::path folder = readable_folder(spec.job.sources.front(), workspace.settings().fetch, workspace.log());
         write_file(data / "parts.json", encode(parts_mentioned(folder, mentions)).dump());
       });
   Strings packages;

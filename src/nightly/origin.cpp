@@ -1,8 +1,6 @@
 #include "origin.hpp"
 
-#include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/source/git.hpp"
-#include "source/snapshot.hpp"
 
 namespace pkgbuild::nightly {
 namespace {
@@ -55,15 +53,6 @@ std::optional<Origin> Origins::of(const Cell& cell, const recipe::Job& job) {
     origin.use = Origin::Use::checkout;
   }
   return origin;
-}
-
-std::string digest_of_paths(source::PathSource folder, const Strings& patterns, const source::FetchOptions& options) {
-  if (!patterns.empty()) folder.include = patterns;
-  return source::digest_files(folder, options);
-}
-
-std::string commit_key(const source::GitSource& git) {
-  return fmt::format("{}#{}", redact(git.url), git.revision.empty() ? "HEAD" : git.revision);
 }
 
 }  // namespace pkgbuild::nightly

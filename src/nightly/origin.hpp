@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pkgbuild/nightly/plan_file.hpp"
+#include "source/repositories.hpp"
 
 namespace pkgbuild::nightly {
 
@@ -39,11 +40,5 @@ template <class Kind>
 const Kind* first_source(const recipe::Job& job) {
   return job.sources.empty() ? nullptr : std::get_if<Kind>(&job.sources.front().origin);
 }
-
-/// Of the folder's files that the patterns match; without patterns, of all.
-std::string digest_of_paths(source::PathSource folder, const Strings& patterns, const source::FetchOptions& options);
-
-/// The key of `Start::commits`.
-std::string commit_key(const source::GitSource& git);
 
 }  // namespace pkgbuild::nightly

@@ -27,7 +27,7 @@ void Workers::serve(LineSocket& socket) {
     const Handler handler = make_handler_(reporter);
     while (const auto messages = socket.receive()) {
       for (const std::string& message : *messages)
-        send(Json::Object{{"answer", handler(Json::parse(message, "a message to a worker"))}});
+        send(Json().set("answer", handler(Json::parse(message, "a message to a worker"))));
     }
   } catch (const std::runtime_error& error) {
     reporter.error(describe(error));

@@ -1,1 +1,1 @@
-pkgbuild_module(toolkit USES archive base cache env net spec variant yaml)
+pkgbuild_module(toolkit USES archive base cache env net runner spec variant yaml)

@@ -54,6 +54,7 @@ TEST_CASE("every member of a spec is in the keys of its result and of its cell")
       {"image", [](BuildSpec& spec) { spec.image = "other"; }},
       {"image_digest", [](BuildSpec& spec) { spec.image_digest = "sha256:1"; }},
       {"toolkit", [](BuildSpec& spec) { spec.toolkit["cuda_nvcc.tar.xz"] = "1"; }},
+      {"msvc", [](BuildSpec& spec) { spec.msvc = "digest"; }},
       {"network", [](BuildSpec& spec) { spec.network = true; }},
       {"variables", [](BuildSpec& spec) { spec.variables["MODE"] = "other"; }},
       {"job", [](BuildSpec& spec) { spec.job.outputs.front().step.script->text = "caf\xE8"; }},
@@ -114,11 +115,11 @@ TEST_CASE("with paths, a cell's key leaves out its first source's history but no
   CHECK(key_after("2 files") != before);
 }
 
-TEST_CASE("a verdict holds for one package and for whether there was a GPU") {
-  const auto key = [](const std::string& sha256, Gpu gpu) {
-    return verdict_key(example_spec(), {{.file = "/anywhere/demo.conda", .sha256 = sha256}}, gpu).digest();
+TEST_CASE("a verdict holds for one build and package, and for whether there was a GPU") {
+  const auto key = [](const std::string& sha256, Gpu gpu, const std::string& build = "one") {
+    return verdict_key(build, {{.file = "/anywhere/demo.conda", .sha256 = sha256}}, gpu).digest();
   };
   const std::set<std::string> keys{key("1", Gpu::not_asked_for), key("1", Gpu::absent), key("1", Gpu::present),
-                                   key("2", Gpu::present)};
-  CHECK(keys.size() == 4);
+                                   key("2", Gpu::present), key("2", Gpu::present, "other")};
+  CHECK(keys.size() == 5);
 }

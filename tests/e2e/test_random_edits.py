@@ -320,7 +320,7 @@ def fields_that_changed(results):
 IN_COMPANY = {"package metadata", "rendered recipe"}
 # No edit here changes these. tests/build/key_test.cpp changes each member of a spec.
 UNTOUCHED = {"format", "platforms", "glibc", "toolchain", "toolkit", "wheel", "shared", "before shared", "earlier jobs"}
-UNTOUCHED |= {"backend requirements", "late packages", "plan note"}
+UNTOUCHED |= {"backend requirements", "late packages", "msvc", "plan note"}
 SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
 
 

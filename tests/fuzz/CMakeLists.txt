@@ -1,6 +1,6 @@
 # The parsers of upper modules are compiled here, so that a fuzzing build need not compile those modules.
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL targets.cpp ../../src/channel/dependency.cpp ../../src/nightly/cron.cpp
-            ../../src/nightly/schedule/environment_file.cpp ../../src/variant/selectors.cpp
+            ../../src/variant/selectors.cpp
             ../../src/env/condarc.cpp ../../src/recipe/python/cibuildwheel.cpp ../../src/recipe/python/remote.cpp
             ../../src/recipe/python/toml.cpp)
 target_link_libraries(fuzz_targets PUBLIC pkgbuild_binary pkgbuild_jinja pkgbuild_spec pkgbuild_launcher pkgbuild_yaml

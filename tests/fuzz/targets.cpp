@@ -4,6 +4,7 @@
 #include <ranges>
 #include <source_location>
 
+#include "base/environment_file.hpp"
 #include "binary/kernels.hpp"
 #include "binary/loose_code.hpp"
 #include "binary/pe_imports.hpp"
@@ -15,7 +16,6 @@
 #include "launcher/preprocessed.hpp"
 #include "launcher/session.hpp"
 #include "launcher/steps.hpp"
-#include "nightly/schedule/environment_file.hpp"
 #include "pkgbuild/binary/device_code.hpp"
 #include "pkgbuild/binary/elf.hpp"
 #include "pkgbuild/binary/pe.hpp"
@@ -174,7 +174,7 @@ void read_compiler_texts(std::string_view text) {
 
 void read_environment_file(std::string_view text) {
   Reporter silent;
-  for (const auto& [name, value] : nightly::with_environment_file({{"PATH", "/bin"}}, text, origin, silent)) {
+  for (const auto& [name, value] : with_environment_file({{"PATH", "/bin"}}, text, origin, silent)) {
     expect(!name.empty() && !name.contains('=') && !value.contains('\0'));
   }
 }

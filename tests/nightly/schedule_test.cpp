@@ -1,6 +1,6 @@
 #include "pkgbuild/nightly/schedule.hpp"
 
-#include "nightly/schedule/environment_file.hpp"
+#include "base/environment_file.hpp"
 #include "support/testing.hpp"
 
 using namespace pkgbuild;

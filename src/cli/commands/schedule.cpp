@@ -1,7 +1,7 @@
 #include "pkgbuild/nightly/schedule.hpp"
 
 #include "../nightly_workspace.hpp"
-#include "nightly/schedule/environment_file.hpp"
+#include "base/environment_file.hpp"
 #include "pkgbuild/nightly/start.hpp"
 #include "pkgbuild/source/git.hpp"
 
@@ -66,7 +66,7 @@ class Schedule final : public Command {
       throw InputError(fmt::format("there is no file {}", environment_file_));
     }
     if (!environment_file_.empty()) {
-      nightly::with_environment_file({}, read_text(environment_file_), environment_file_, workspace.reporter);
+      with_environment_file({}, read_text(environment_file_), environment_file_, workspace.reporter);
     }
     return scheduled_run(workspace, executor_.empty() ? Strings{} : Strings{"--executor", executor_},
                          environment_file_.empty() ? fs::path() : fs::absolute(environment_file_));

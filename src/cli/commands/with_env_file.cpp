@@ -1,5 +1,5 @@
+#include "base/environment_file.hpp"
 #include "base/exec.hpp"
-#include "nightly/schedule/environment_file.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/cli/command.hpp"
 
@@ -18,7 +18,7 @@ class WithEnvFile final : public Command {
     // `schedule` has given the warnings, and cron comes here several times an hour.
     Reporter silent;
     arguments_.insert(arguments_.begin(), own_executable());
-    replace_process(arguments_, nightly::with_environment_file(context.environment, read_text(file_), file_, silent));
+    replace_process(arguments_, with_environment_file(context.environment, read_text(file_), file_, silent));
   }
 
  private:
@@ -26,8 +26,7 @@ class WithEnvFile final : public Command {
   Strings arguments_;
 };
 
-const bool with_env_file_registered =
-    register_command<WithEnvFile>({.name = std::string(nightly::environment_file_command)});
+const bool with_env_file_registered = register_command<WithEnvFile>({.name = std::string(environment_file_command)});
 
 }  // namespace
 }  // namespace pkgbuild::cli

@@ -1,9 +1,9 @@
 #include "driver.hpp"
 
 #include "../last_build.hpp"
-#include "../retry.hpp"
 #include "check_files.hpp"
 #include "compiling/allocation.hpp"
+#include "net/backoff.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/nightly/report.hpp"
@@ -89,12 +89,13 @@ class PlanDriver final : public build::CellDriver {
       result.attempts = std::max(attempt, before.attempts);
       if (!result.passing_fault || attempt > cell.settings.retries) break;
       worker.reporter().info(fmt::format("{}: trying again after: {}", cell.id, outcome_of(result)));
-      pause_for(pause_after(attempt));
+      pause_for(net::pause_after(attempt));
     }
     result.seconds += clock.seconds();
     if (staged.empty()) settle(cell, result, state["staged"], worker.reporter());
     Json next = Json::Object{{"result", to_json(result)}};
-    return staged.empty() ? next : next.set("staged", to_json(staged));
+    if (!staged.empty()) next.set("staged", to_json(staged));
+    return next;
   }
 
   void end(std::size_t index, const Json& state) override { announce(index, cell_result_from_json(state["result"])); }
@@ -139,7 +140,7 @@ class PlanDriver final : public build::CellDriver {
       options.jobs = jobs;
       options.gpus = options.gpus || result.awaits_gpu;
       options.is_needed = needed_.contains(cell.id);
-      build::Services services = worker.with(std::move(options), cell_log);
+      build::Services services(worker, std::move(options), cell_log);
       const CellStages stages{workspace_, start_, cell, services, log, result};
       if (stage == Stage::test) {
         stages.test(build::staged_from_json(staged));
@@ -207,7 +208,7 @@ std::vector<build::Cell> graph_of(const Workspace& workspace, const std::vector<
     const Cell& cell = workspace.plan.cell(planned.id);
     positions[cell.id] = graph.size();
     graph.push_back({.title = cell.id,
-                     .for_gpu = build::uses_gpu(cell.target),
+                     .for_gpu = workspace::uses_gpu(cell.target),
                      .cpus = cell.settings.cpus,
                      .memory = cell.settings.memory,
                      .jobs = build_options(cell.settings, {}).jobs,

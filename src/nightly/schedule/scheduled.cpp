@@ -1,5 +1,5 @@
 #include "../values.hpp"
-#include "environment_file.hpp"
+#include "base/environment_file.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/nightly/schedule.hpp"
 

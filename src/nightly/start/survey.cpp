@@ -9,9 +9,8 @@
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/nightly/start.hpp"
 #include "pkgbuild/nightly/versions.hpp"
-#include "pkgbuild/recipe/requirement_lists.hpp"
+#include "recipe/steps.hpp"
 #include "rendered.hpp"
-#include "repositories.hpp"
 
 namespace pkgbuild::nightly {
 namespace {
@@ -193,9 +192,7 @@ class CellPlanner {
     Hasher hasher;
     hasher.update(read_text(jobs.front().recipe_file));
     for (const recipe::Job& job : jobs) {
-      for (const recipe::Step* step : shared_steps(job)) hasher.update(step->script ? step->script->text : "");
-      for (const recipe::Output& output : job.outputs)
-        hasher.update(output.step.script ? output.step.script->text : "");
+      for (const recipe::Step* step : all_steps(job)) hasher.update(step->script ? step->script->text : "");
     }
     return hasher.hex();
   }
@@ -207,7 +204,7 @@ class CellPlanner {
   /// By `line_of` a cell.
   std::map<std::string, Strings> earlier_versions_;
   Origins origins_;
-  Repositories repositories_;
+  source::Repositories repositories_;
   /// By cell.
   std::map<std::string, Strings> earlier_names_;
 };

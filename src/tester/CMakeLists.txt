@@ -1,0 +1,1 @@
+pkgbuild_module(tester USES archive base env recipe spec toolkit variant wheel windows workspace)
