@@ -6,6 +6,17 @@
 #include "pkgbuild/base/machine.hpp"
 
 namespace pkgbuild::channel {
+namespace {
+
+/// Solves take the newer of a package's two formats, so a copy that has one of another build beside it must be renewed.
+bool has_other_format(const fs::path& folder, const spec::Record& record, const std::vector<fs::path>& added) {
+  return std::ranges::any_of(Strings{".conda", ".tar.bz2"}, [&](const std::string& extension) {
+    const std::string name = record.stem() + extension;
+    return fs::exists(folder / record.subdir / name) && !std::ranges::contains(added, name, &fs::path::filename);
+  });
+}
+
+}  // namespace
 
 std::vector<fs::path> add_to_folder(const fs::path& folder, const std::vector<fs::path>& files, Reporter& reporter) {
   const std::string label(main_label);
@@ -14,7 +25,10 @@ std::vector<fs::path> add_to_folder(const fs::path& folder, const std::vector<fs
   parallel_for(files.size(), [&](std::size_t i) {
     const Package package = read_package(files[i]);
     added[i] = {.record = package.record, .labels = {label}};
-    channel.replace(package, added[i], {});
+    const auto is_same = [&](const StoredFile& copy) { return same_bytes(copy.record, package.record); };
+    if (has_other_format(folder, package.record, files) ||
+        std::ranges::none_of(channel.find(package, {label}), is_same))
+      channel.replace(package, added[i], {});
   });
   if (files.empty()) channel.index_label(label, {});
   channel.announce(added);

@@ -56,7 +56,8 @@ std::string front_page(std::string_view title, const std::vector<Link>& links, c
   if (packages.empty()) return html_page(title, links);
 
   const fs::path parts = data_folder() / "share/channel";
-  std::string body = replace_all(read_file(parts / "form.html"), "<!-- GPUs -->\n", gpu_options());
+  static const std::string form = replace_all(read_file(parts / "form.html"), "<!-- GPUs -->\n", gpu_options());
+  std::string body = form;
   for (const auto& [name, its_offers] : packages) body += package_section(name, its_offers);
   body += fmt::format(
       "<script type=\"application/json\" id=\"offers\">{}</script>\n<script>\n{}</script>\n<h2>All files</h2>\n",
