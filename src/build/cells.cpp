@@ -1,5 +1,6 @@
 #include "cells.hpp"
 
+#include "resolve.hpp"
 #include "tasks/events.hpp"
 #include "tasks/workers.hpp"
 
@@ -142,6 +143,7 @@ std::vector<tasks::Task> tasks_of(const std::vector<Cell>& cells) {
 
 void run_cells(const std::vector<Cell>& cells, const tasks::Budget& budget, Isolation isolation, Services& services,
                CellDriver& driver) {
+  if (isolation == Isolation::workers && cells.size() > 1) preload(services);
   ProcessExecutor executor(cells, isolation, services, driver);
   tasks::run(tasks_of(cells), budget, executor);
 }

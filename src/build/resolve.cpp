@@ -116,6 +116,16 @@ void require_fitting_torch(const BuildSpec& spec, const Strings& requirements) {
 
 }  // namespace
 
+void preload(Services& services) {
+  try {
+    program_digest();
+    services.repository({}, services.settings().build_platform).channel_urls();
+  } catch (const std::runtime_error&) {
+    // Each job will meet the same error, and report it as its own.
+    return;
+  }
+}
+
 BuildSpec resolve(Services& services, recipe::Job job, Log& log, const ResolveRequest& request) {
   const Options& options = services.options();
   require_compilable(job, options.build_platform);

@@ -13,6 +13,9 @@ struct ResolveRequest {
   Json lock;
 };
 
+/// Reads what every `resolve` needs, so that workers which are forked afterwards need not each do so.
+void preload(Services& services);
+
 /// Takes the snapshots and solves every environment, so that all a job will make is known before anything compiles.
 BuildSpec resolve(Services& services, recipe::Job job, Log& log, const ResolveRequest& request = {});
 

@@ -169,7 +169,10 @@ void test_stage(Services& services, StagedJob& job, Log& log) {
   Workspace workspace(services, request, log);
   log.keep_in(result.log, Log::Mode::append);
   const std::string obstacle = options.test || !options.checks.empty() ? tester::start_emulation(workspace) : "";
-  if (options.test && obstacle.empty()) {
+  const bool has_tests =
+      job.spec.makes(archive::Format::wheel) ||
+      std::ranges::any_of(job.spec.job.outputs, [](const auto& output) { return !output.tests.empty(); });
+  if (options.test && has_tests && obstacle.empty()) {
     const cache::Key key = verdict_key(job.key, result.artifacts, gpu_for_tests(options, job.spec.job.target));
     result.skipped_tests = recall_or_test(services.settings(), key, [&] {
       Strings skipped;

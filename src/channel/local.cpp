@@ -4,6 +4,7 @@
 #include "index/static_channel.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/machine.hpp"
+#include "selection.hpp"
 
 namespace pkgbuild::channel {
 namespace {
@@ -12,7 +13,8 @@ namespace {
 bool has_other_format(const fs::path& folder, const spec::Record& record, const std::vector<fs::path>& added) {
   return std::ranges::any_of(Strings{".conda", ".tar.bz2"}, [&](const std::string& extension) {
     const std::string name = record.stem() + extension;
-    return fs::exists(folder / record.subdir / name) && !std::ranges::contains(added, name, &fs::path::filename);
+    return fs::exists(folder / record.subdir / name) &&
+           !std::ranges::contains(added, fs::path(name), &fs::path::filename);
   });
 }
 

@@ -239,3 +239,14 @@ def test_a_source_without_external_symbols_repeats(pkgbuild, tmp_path, cuda):
     flags = ["--cuda", cuda, "--arch", "8.0", "--no-cache", write_files(tmp_path / "recipe", files)]
     one, other = (members(*pkgbuild.build(*flags, "-e", f"EARLIER={count}"))["k.o"] for count in (1, 300))
     assert one == other
+
+
+def test_a_restored_package_is_left_in_place_unless_its_other_format_is_of_another_build(pkgbuild, tmp_path):
+    def build(text, kind):
+        write_files(tmp_path, {"r/meta.yaml": f"package: {{name: twin, version: 1}}\nbuild: {{script: {text}}}"})
+        return pkgbuild.build("r", "--format", kind)[0].stat()
+
+    first = build("touch $PREFIX/first", "tar.bz2")
+    assert build("touch $PREFIX/first", "tar.bz2").st_ino == first.st_ino
+    other = build("touch $PREFIX/other", "conda")
+    assert build("touch $PREFIX/first", "tar.bz2").st_mtime_ns > other.st_mtime_ns

@@ -52,13 +52,15 @@ class BuildStage : CellStages {
     result.inputs["GPU"] = std::to_string(std::to_underlying(gpu));
     if (!jobs_.has_planned_files()) result.inputs["source"] = "edited during the run " + start.id;
     result.reason = reason_to_build(result.inputs, latest, start.rebuild);
+    const cache::Key key = key_of(specs);
     if (result.reason.empty()) {
-      note_inputs(as_last_asked(specs, *latest));
+      note_inputs(as_last_asked(specs, *latest), key);
       result.reason = reason_to_build(result.inputs, latest, start.rebuild);
     }
     note_.planned = planned_digest(result.inputs);
-    note_.solved = published::short_digest(key_of(specs).digest());
-    const bool is_adopted = !result.reason.empty() && !start.rebuild && last.published && adopt(specs, *last.published);
+    note_.solved = published::short_digest(key.digest());
+    const bool is_adopted =
+        !result.reason.empty() && !start.rebuild && last.published && adopt(specs, key, *last.published);
     add_phase(result, "compare", clock.seconds());
     if (is_adopted) return keep(as_result(workspace, planned_, *last.published));
     if (result.reason.empty()) return keep(*latest);
@@ -70,7 +72,7 @@ class BuildStage : CellStages {
     std::vector<StagedJob> staged = numbers_builds ? build_under_a_free_name(specs, latest) : build(specs);
     for (auto [spec, job] : std::views::zip(specs, staged))
       std::tie(spec.backend_requirements, spec.pip_packages) = {job.spec.backend_requirements, job.spec.pip_packages};
-    note_inputs(specs);
+    note_inputs(specs, key);
     result.status = staged.empty() ? Status::skipped : Status::built;
     if (staged.empty()) result.reason = "the recipe makes no package at this revision";
     result.built_in = start.id;
@@ -99,7 +101,7 @@ class BuildStage : CellStages {
   }
 
   /// Whether the published build has tonight's inputs, and serves the cells that need this one.
-  [[nodiscard]] bool adopt(std::vector<BuildSpec> specs, const published::Build& last) const {
+  [[nodiscard]] bool adopt(std::vector<BuildSpec> specs, const cache::Key& key, const published::Build& last) const {
     if (last.note.planned != note_.planned || last.note.solved != note_.solved) return false;
     const bool is_needed = services.options().is_needed;
     // Those cells would install an intermediate package, which is never published.
@@ -115,7 +117,7 @@ class BuildStage : CellStages {
       log.warning({}, fmt::format("cannot download the published build: {}", error.what()));
       if (is_needed) return false;
     }
-    note_inputs(specs);
+    note_inputs(specs, key);
     return true;
   }
 
@@ -124,8 +126,10 @@ class BuildStage : CellStages {
     return unstamped_key(specs, by_paths ? std::optional(planned_.commit) : std::nullopt);
   }
 
-  void note_inputs(const std::vector<BuildSpec>& specs) const {
-    const cache::Key key = key_of(specs);
+  /// `key` is that of the specs before any back end asked for more.
+  void note_inputs(const std::vector<BuildSpec>& specs, cache::Key key) const {
+    if (std::ranges::any_of(specs, [](const auto& spec) { return !spec.backend_requirements.empty(); }))
+      key = key_of(specs);
     Json asked = Json::Array{};
     for (const BuildSpec& spec : specs) asked.push_back(spec.backend_requirements);
     std::string sources;
