@@ -7,8 +7,8 @@ import shlex
 import shutil
 import sys
 
-import images
 import pytest
+from bare_system import BUNDLE, image_with, network_options, run_as_user
 from harness import DEV_DIR, PEERS, ROOT, conda_install, exclusively, run, write_files
 from nightly_project import commit
 
@@ -88,15 +88,69 @@ def test_the_archive_builds_from_git_as_an_ordinary_user_of_a_bare_system(tmp_pa
     commit(tmp_path / "source", {"data": "one"})
     meta = "package: {name: demo, version: 1}\nsource: {git_url: ../source}\nbuild: {script: cp data $PREFIX}"
     write_files(tmp_path, {"recipe/meta.yaml": meta})
-    run("chmod", "-R", "a+rX", tmp_path)
+    shutil.copy(dist[0], tmp_path)
     script = """
-        cd && cp -r /inputs/* . && tar xf /archive && ! command -v git
-        pkgbuild-*/bin/pkgbuild --override-channels --runner host --format tar.bz2,conda recipe
+        tar xf pkgbuild-*.tar.gz
+        if command -v git; then exit 1; fi
+        pkgbuild-*/bin/pkgbuild --override-channels --format tar.bz2,conda recipe
     """
-    options = ["--rm", "--network=none", "--user=4711", "--env=HOME=/tmp"]
-    options += [f"--volume={tmp_path}:/inputs:ro", f"--volume={dist[0]}:/archive:ro"]
-    built = run("docker", "run", *options, images.debian_image(), "bash", "-ec", script).stdout.split()
+    built = run_as_user(script, tmp_path).stdout.split()
     assert [os.path.basename(file) for file in built] == ["demo-1-0.tar.bz2", "demo-1-0.conda"]
+
+
+def test_a_user_without_a_home_folder_is_told_what_to_set(tmp_path, dist):
+    shutil.copy(dist[0], tmp_path)
+    script = """
+        tar xf pkgbuild-*.tar.gz
+        HOME=/ pkgbuild-*/bin/pkgbuild doctor || env -u HOME pkgbuild-*/bin/pkgbuild cache
+    """
+    done = run_as_user(script, tmp_path, status=2)
+    assert "point PKGBUILD_CACHE_DIR at" in done.stdout and "set HOME" in done.stderr
+
+
+def assert_builds_saxpy_on_a_bare_system(folder, install, program, image=None):
+    """The commands of `install` see the files of `folder`."""
+    shutil.copytree(ROOT / "recipes/saxpy", folder / "saxpy")
+    script = f"""
+        ({install}) >&2
+        {program} --cuda 12.6 saxpy >&2
+        {program} audit dist/linux-64/saxpy-1.0.0-cuda126_*.tar.bz2 --gpu H100 --json
+    """
+    report = json.loads(run_as_user(script, folder, image, network_options()).stdout)
+    assert (report["ok"], report["label"], report["prediction"]["runs"]) == (True, "CUDA 12.6", True)
+
+
+@pytest.mark.slow
+def test_the_archive_builds_saxpy_on_a_bare_system(tmp_path, dist):
+    shutil.copy(dist[0], tmp_path)
+    assert_builds_saxpy_on_a_bare_system(tmp_path, "tar xf pkgbuild-*.tar.gz", "pkgbuild-*/bin/pkgbuild")
+
+
+@pytest.mark.slow
+def test_the_wheel_from_pip_builds_saxpy_on_a_bare_system(tmp_path, dist):
+    shutil.copy(dist[1], tmp_path)
+    install = "python3 -m venv venv && venv/bin/pip install --no-index pkgbuild_cli-*.whl"
+    assert_builds_saxpy_on_a_bare_system(tmp_path, install, "venv/bin/pkgbuild", image_with("python3-venv"))
+
+
+@pytest.mark.slow
+def test_the_wheel_in_uvx_builds_saxpy_on_a_bare_system(tmp_path, dist):
+    shutil.copy(dist[1], tmp_path)
+    install = f"python3 -m venv venv && venv/bin/pip install --cert {BUNDLE} uv"
+    program = "venv/bin/uvx --no-index --from pkgbuild_cli-*.whl pkgbuild"
+    assert_builds_saxpy_on_a_bare_system(tmp_path, install, program, image_with("python3-venv"))
+
+
+@pytest.mark.slow
+def test_pip_install_of_a_git_url_builds_saxpy_on_a_bare_system(tmp_path):
+    """There is no conda either, so py-rattler makes the compiler's environment."""
+    run("git", "clone", "--bare", ROOT.as_uri(), tmp_path / "pkgbuild.git")
+    install = f"""
+        python3 -m venv venv
+        PIP_CERT={BUNDLE} venv/bin/pip install git+file://$HOME/pkgbuild.git
+        rm -rf pkgbuild.git .cache
+    """
+    assert_builds_saxpy_on_a_bare_system(tmp_path, install, "venv/bin/pkgbuild", image_with("git", "python3-venv"))
 
 
 def test_uvx_and_pip_run_the_wheel(pkgbuild, tmp_path, dist):
@@ -116,14 +170,6 @@ def test_the_release_workflow_and_the_action_pass_actionlint(tmp_path):
     shutil.copy(ROOT / "action.yml", tmp_path)
     run("git", "init", tmp_path)
     run(PEERS / "actionlint", cwd=tmp_path)
-
-
-@pytest.mark.slow
-def test_pip_install_of_a_git_url(pkgbuild, tmp_path):
-    run(sys.executable, "-m", "venv", tmp_path / "venv")
-    run(tmp_path / "venv/bin/pip", "install", f"git+{ROOT.as_uri()}")
-    [package] = tmp_path.glob("venv/lib/*/site-packages/pkgbuild_cli")
-    assert_works_without([ROOT, TOOLCHAIN], package, pkgbuild)
 
 
 @pytest.mark.slow
