@@ -48,4 +48,8 @@ Links links_of(const binary::Elf& elf);
 std::string architecture_of(const binary::Elf& elf);
 bool is_stub_folder(const fs::path& folder);
 
+inline void add_once(Strings& list, const std::string& item) {
+  if (!contains(list, item)) list.push_back(item);
+}
+
 }  // namespace pkgbuild::wheel

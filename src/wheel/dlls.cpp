@@ -3,7 +3,8 @@
 #include <deque>
 
 #include "audit/dlls.hpp"
-#include "binary/pe_imports.hpp"
+#include "binaries.hpp"
+#include "binary/pe_edit.hpp"
 #include "nvidia.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/folders.hpp"
@@ -67,10 +68,6 @@ std::string linux_name(const std::string& name) {
   return fmt::format("{}.so.{}{}", audit::dll_stem(name), (*match)[1], has_minor ? "." + (*match)[2] : "");
 }
 
-void add_new(Strings& list, const std::string& item) {
-  if (!contains(list, item)) list.push_back(item);
-}
-
 class DllRepair {
  public:
   DllRepair(const Unpacked& unpacked, const RepairOptions& options, Reporter& reporter)
@@ -123,17 +120,17 @@ class DllRepair {
   void provide(Dll& dll, const std::string& name) {
     const DllOwner owner = audit::owner_of_dll(name);
     if (owner == DllOwner::windows || owner == DllOwner::python) return;
-    if (owner == DllOwner::driver) return add_new(outcome_.from_system, name);
+    if (owner == DllOwner::driver) return add_once(outcome_.from_system, name);
     folders_.on_path |= contains(dll.delayed, name) || lower(name).starts_with("nvrtc");
     if (reach_own(dll, name)) return;
     if (outcome_.links_torch && (owner == DllOwner::torch || matches_dll(options_.torch_libraries, name))) {
-      add_new(folders_.others, "torch/lib");
-      return add_new(outcome_.from_wheels, name);
+      add_once(folders_.others, "torch/lib");
+      return add_once(outcome_.from_wheels, name);
     }
-    if (matches_dll(options_.exclude, name)) return add_new(outcome_.from_system, name);
+    if (matches_dll(options_.exclude, name)) return add_once(outcome_.from_system, name);
     if (options_.cuda_runtime == CudaRuntime::system && is_cuda_library(linux_name(name))) {
-      for (const char* folder : {"${CUDA_PATH}/bin", "${CUDA_PATH}/bin/x64"}) add_new(folders_.others, folder);
-      return add_new(outcome_.from_system, name);
+      for (const char* folder : {"${CUDA_PATH}/bin", "${CUDA_PATH}/bin/x64"}) add_once(folders_.others, folder);
+      return add_once(outcome_.from_system, name);
     }
     if (options_.cuda_runtime == CudaRuntime::wheels && !dll.is_program && take_from_nvidia(name)) return;
     bundle(dll, name, owner);
@@ -144,17 +141,17 @@ class DllRepair {
     if (first == last) return false;
     const auto is_beside = [&](const auto& own) { return own.second.parent_path() == dll.path.parent_path(); };
     if (std::none_of(first, last, is_beside) || contains(dll.delayed, name))
-      add_new(folders_.own, first->second.parent_path());
+      add_once(folders_.own, first->second.parent_path());
     return true;
   }
 
   bool take_from_nvidia(const std::string& name) {
     const auto wheel = nvidia_wheel(linux_name(name), for_nvidia_, outcome_.links_torch);
     if (!wheel) return false;
-    for (const std::string& requirement : wheel->requirements) add_new(outcome_.requirements, requirement);
+    for (const std::string& requirement : wheel->requirements) add_once(outcome_.requirements, requirement);
     // All of them, since NVIDIA's libraries need one another.
-    for (const char* folder : {"nvidia/*/bin", "nvidia/*/bin/x86_64"}) add_new(folders_.others, folder);
-    add_new(outcome_.from_wheels, name);
+    for (const char* folder : {"nvidia/*/bin", "nvidia/*/bin/x86_64"}) add_once(folders_.others, folder);
+    add_once(outcome_.from_wheels, name);
     return true;
   }
 
@@ -195,7 +192,7 @@ class DllRepair {
     dlls_.push_back(read_dll(file).value());
     outcome_.bundled[name] = dlls_.back().path = libraries_ / new_name;
     outcome_.originals.push_back(file);
-    add_new(folders_.own, libraries_);
+    add_once(folders_.own, libraries_);
   }
 
   void write(const Dll& dll) const {
@@ -298,7 +295,7 @@ void copy_dlls(Strings names, const LibrarySearch& search, const fs::path& folde
     if (audit::owner_of_dll(names[index]) == DllOwner::windows) continue;
     for (const fs::path& file : find_dlls(search, names[index])) {
       copy_entry(fs::canonical(file), folder / file.filename());
-      for (const std::string& name : read_dll(file).value_or(Dll{}).imports) add_new(names, name);
+      for (const std::string& name : read_dll(file).value_or(Dll{}).imports) add_once(names, name);
     }
   }
 }

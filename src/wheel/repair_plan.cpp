@@ -23,10 +23,6 @@ const Strings rocm_patterns = {"libamdhip64.so",  "libamd_comgr.so",   "libhsa-r
                                "librocrand.so",   "librocsolver.so",   "librocsparse.so",     "librocm*.so",
                                "libroctx64.so",   "libroctracer64.so", "librccl.so",          "libMIOpen.so"};
 
-void add_once(Strings& list, const std::string& item) {
-  if (!contains(list, item)) list.push_back(item);
-}
-
 /// "libfoo.so.1" becomes "libfoo-1a2b3c4d.so.1", which no other wheel's copy shares unless it is the same library.
 std::string unique_name(const std::string& name, const fs::path& file) {
   const std::size_t cut = std::min(name.find(".so"), name.size());

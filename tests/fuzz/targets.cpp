@@ -7,7 +7,7 @@
 #include "base/environment_file.hpp"
 #include "binary/kernels.hpp"
 #include "binary/loose_code.hpp"
-#include "binary/pe_imports.hpp"
+#include "binary/pe_edit.hpp"
 #include "binary/prune.hpp"
 #include "binary/symbol_table.hpp"
 #include "channel/dependency.hpp"
@@ -108,9 +108,40 @@ void open_loose_code(std::string_view bytes) {
 void open_pe(std::string_view bytes) {
   for (const binary::Section& section : binary::read_pe(bytes, origin).sections) expect(lies_in(bytes, section.bytes));
   open_device_code(bytes);
-  const Strings imports = binary::read_pe(bytes, origin).imports;
-  expect(binary::without_debug_sections(bytes, origin).size() <= bytes.size());
-  if (!imports.empty()) binary::rename_imports(bytes, {{lower(imports.front()), "other.dll"}}, origin);
+}
+
+/// Reads a file that an editor wrote, which must not be refused.
+binary::Pe reread_pe(std::string_view bytes) {
+  try {
+    return binary::read_pe(bytes, origin);
+  } catch (const InputError& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+/// The length picks the edit. Sections change only in the addresses of the new names.
+void edit_pe(std::string_view bytes) {
+  binary::Pe expected = binary::read_pe(bytes, origin);
+  const bool renames = bytes.size() % 2 == 0;
+  StringMap renamed;
+  std::ptrdiff_t may_change = 0;
+  for (Strings* dlls : {&expected.imports, &expected.delayed_imports}) {
+    for (std::string& dll : *dlls) {
+      if (!renames || dll.size() % 3 != 0) continue;
+      dll = renamed[lower(dll)] = "new-" + lower(dll);
+      may_change += 4;
+    }
+  }
+  const std::string result =
+      renames ? binary::rename_imports(bytes, renamed, origin) : binary::without_debug_sections(bytes, origin);
+  const binary::Pe edited = reread_pe(result);
+  expect(edited.imports == expected.imports && edited.delayed_imports == expected.delayed_imports);
+  expect(renames ? edited.sections.size() == expected.sections.size() + 1 : result.size() <= bytes.size());
+  for (const auto& [before, after] : std::views::zip(expected.sections, edited.sections)) {
+    expect(after.address == before.address && after.bytes.size() == before.bytes.size());
+    may_change -= std::ranges::count(std::views::zip_transform(std::equal_to(), before.bytes, after.bytes), false);
+  }
+  expect(may_change >= 0);
 }
 
 /// Keeps the images of an architecture that the length picks. The result is a file with just those, or the same file.
@@ -232,6 +263,7 @@ const std::map<std::string_view, Target>& targets() {
                                                          {"selectors", select_and_parse},
                                                          {"elf", open_elf},
                                                          {"pe", open_pe},
+                                                         {"pe_edit", edit_pe},
                                                          {"fatbin", open_device_code},
                                                          {"hip_bundle", open_device_code},
                                                          {"cron", rewrite_cron},

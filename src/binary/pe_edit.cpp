@@ -1,4 +1,4 @@
-#include "pe_imports.hpp"
+#include "pe_edit.hpp"
 
 #include "bytes.hpp"
 #include "pkgbuild/binary/pe.hpp"
@@ -6,42 +6,58 @@
 namespace pkgbuild::binary {
 namespace {
 
-/// No address of the file changes.
+/// Edits a 64-bit DLL or program. No address of the file changes.
 class PeEditor {
  public:
   PeEditor(std::string_view bytes, std::string_view origin)
-      : file_(bytes, origin), pe_(read_pe(bytes, origin)), result_(bytes) {}
+      : file_(bytes, origin), pe_(read_pe(bytes, origin)), result_(bytes) {
+    if (file_.u16(optional_) != 0x20b) file_.fail("it is not for 64 bits");
+    if (header_ < 0x40 || table_ < directory_at(file_.u32(optional_ + 108))) file_.fail("its headers overlap");
+    // Windows wants the sections in order and apart, in the file and in memory.
+    std::uint64_t loaded_end = 0;
+    stored_ends_ = {std::max<std::uint64_t>(file_.u32(optional_ + 60), entry_at(pe_.sections.size()))};
+    for (std::size_t index = 0; index < pe_.sections.size(); ++index) {
+      const Bytes entry = file_.slice(entry_at(index), entry_size, "the section table");
+      const std::uint64_t stored = entry.u32(16);
+      if (entry.u32(12) < loaded_end || (stored > 0 && entry.u32(20) < stored_ends_.back()))
+        file_.fail("its sections overlap");
+      loaded_end = std::uint64_t{entry.u32(12)} + entry.u32(8);
+      stored_ends_.push_back(stored > 0 ? entry.u32(20) + stored : stored_ends_.back());
+    }
+    if (loaded_end > file_.u32(optional_ + 56) || stored_ends_.back() > file_.size())
+      file_.fail("its sections run past the end");
+  }
 
   std::string drop_debug_sections() {
     std::size_t count = pe_.sections.size();
     while (count > 1 && pe_.sections[count - 1].name.starts_with(".debug_")) --count;
     if (count == pe_.sections.size()) return std::move(result_);
-    const std::uint64_t entry = optional_ + file_.u16(header_ + 20) + 40 * count;
-    result_.replace(entry, 40 * (pe_.sections.size() - count), 40 * (pe_.sections.size() - count), '\0');
+    const std::uint64_t dropped = entry_size * (pe_.sections.size() - count);
+    result_.replace(entry_at(count), dropped, dropped, '\0');
     put(header_ + 6, count, 2);
     put(header_ + 12, 0, 8);
     put(optional_ + 56, pe_.sections[count].address);
     put(optional_ + 64, 0);
-    result_.resize(file_.u32(entry + 20));
-    return std::move(result_);
+    result_.resize(stored_ends_[count]);
+    return finish();
   }
 
   /// Adds a section with the new names, and points the import tables at them.
   std::string rename(const StringMap& renamed) {
-    const std::uint64_t entry = optional_ + file_.u16(header_ + 20) + 40 * pe_.sections.size();
-    const std::string_view room = file_.slice(entry, 40, "the section table").view();
-    if (entry + 40 > file_.u32(optional_ + 60) || room.find_first_not_of('\0') != std::string_view::npos)
+    const std::uint64_t entry = entry_at(pe_.sections.size());
+    const std::string_view room = file_.slice(entry, entry_size, "the section table").view();
+    if (entry + entry_size > file_.u32(optional_ + 60) || room.find_first_not_of('\0') != std::string_view::npos)
       file_.fail("its header has no room for the section that new names of DLLs take");
-    if (file_.u16(optional_) != 0x20b) file_.fail("it is not for 64 bits");
 
     const std::uint64_t address = aligned(file_.u32(optional_ + 56), 32);
     std::string names;
-    const auto rename_in = [&](unsigned directory, const Strings& dlls, unsigned entry_size, unsigned name_field) {
+    const auto rename_in = [&](unsigned directory, Strings& dlls, unsigned row_size, unsigned name_field) {
       for (std::size_t index = 0; index < dlls.size(); ++index) {
         const auto found = renamed.find(lower(dlls[index]));
         if (found == renamed.end()) continue;
-        put(offset_of(file_.u32(directory_at(directory)) + index * entry_size + name_field), address + names.size());
+        put(offset_of(file_.u32(directory_at(directory)) + index * row_size + name_field), address + names.size());
         names.append(found->second) += '\0';
+        dlls[index] = found->second;
       }
     };
     rename_in(1, pe_.imports, 20, 12);
@@ -62,12 +78,23 @@ class PeEditor {
     // The checksum, which only drivers need, and the signature.
     put(optional_ + 64, 0);
     if (file_.u32(optional_ + 108) > 4) put(directory_at(4), 0, 8);
-    return std::move(result_);
+    return finish();
   }
 
  private:
   static constexpr std::uint64_t readable_data = 0x40000040;
+  /// Of an entry in the section table.
+  static constexpr std::uint64_t entry_size = 40;
 
+  /// The import tables may share bytes with what an edit changes, so they are read again.
+  std::string finish() {
+    const Pe edited = read_pe(result_, file_.origin());
+    if (edited.imports != pe_.imports || edited.delayed_imports != pe_.delayed_imports)
+      file_.fail("its import tables overlap");
+    return std::move(result_);
+  }
+
+  [[nodiscard]] std::uint64_t entry_at(std::uint64_t section) const { return table_ + entry_size * section; }
   [[nodiscard]] std::uint64_t directory_at(std::uint64_t index) const { return optional_ + 112 + 8 * index; }
 
   /// `field` is the place of the alignment in the optional header.
@@ -95,6 +122,9 @@ class PeEditor {
   std::string result_;
   std::uint64_t header_ = file_.u32(0x3c);
   std::uint64_t optional_ = header_ + 24;
+  std::uint64_t table_ = optional_ + file_.u16(header_ + 20);
+  /// Where the headers end in the file, and then where each section does.
+  std::vector<std::uint64_t> stored_ends_;
 };
 
 }  // namespace
