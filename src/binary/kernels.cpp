@@ -19,7 +19,7 @@ constexpr unsigned cuda_entry_flag = 0x10;
 
 /// A kernel's text runs up to the next function. A declaration ends before any brace, and is passed over.
 std::vector<Kernel> ptx_kernels(std::string_view text) {
-  static const Regex heading(R"((?m)^[ \t]*+(?:\.(?:visible|weak)[ \t]++)?\.(?:entry\s++([\w$]++)|func\b))");
+  static const Regex heading(R"((*ANYCRLF)(?m)^[ \t]*+(?:\.(?:visible|weak)[ \t]++)?\.(?:entry\s++([\w$]++)|func\b))");
   std::vector<Kernel> kernels;
   for (auto match = heading.search(text); match;) {
     auto next = heading.search(text, match->end);

@@ -81,9 +81,9 @@ std::optional<Container> read_loose_elf(std::string_view bytes, std::string_view
 }
 
 std::optional<Container> read_loose_ptx(std::string_view text) {
-  static const Regex version(R"((?m)^(?:\xef\xbb\xbf)?[ \t]*+\.version[ \t]++(\d{1,2})\.(\d)\b)");
-  static const Regex target(R"((?m)^[ \t]*+\.target[ \t]++(?:sm|compute)_(\d{2,3}[af]?)\b)");
-  static const Regex function(R"((?m)^[ \t]*+(?:\.(?:visible|weak)[ \t]++)?\.(?:entry|func)\b)");
+  static const Regex version(R"((*ANYCRLF)(?m)^(?:\xef\xbb\xbf)?[ \t]*+\.version[ \t]++(\d{1,2})\.(\d)\b)");
+  static const Regex target(R"((*ANYCRLF)(?m)^[ \t]*+\.target[ \t]++(?:sm|compute)_(\d{2,3}[af]?)\b)");
+  static const Regex function(R"((*ANYCRLF)(?m)^[ \t]*+(?:\.(?:visible|weak)[ \t]++)?\.(?:entry|func)\b)");
   const auto isa = version.search(text);
   const auto architecture = isa ? target.search(text, isa->end) : std::nullopt;
   if (!architecture) return std::nullopt;

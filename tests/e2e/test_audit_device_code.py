@@ -71,6 +71,19 @@ def test_empty_loose_files_are_no_device_code(pkgbuild, tmp_path):
     assert not pkgbuild.json("audit", "p")["has_device_code"]
 
 
+def test_ptx_is_read_with_any_line_ends_and_what_is_not_read_is_named(pkgbuild, tmp_path):
+    text = "// made by hand\n.version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k() { ret; }\n"
+    (tmp_path / "old_mac.ptx").write_bytes(text.replace("\n", "\r").encode())
+    report = pkgbuild.json("audit", "-v", "old_mac.ptx")
+    assert [each["name"] for each in report["architectures"]] == ["compute_80"]
+    assert [each["name"] for each in report["sizes"]["kernels"]] == ["k"]
+    (tmp_path / "wide.ptx").write_text(text, encoding="utf-16")
+    assert "wide.ptx is not read as PTX" in pkgbuild("audit", "wide.ptx").stdout
+    code = (ROOT / "tests/fuzz/seeds/loose_code/hsaco").read_bytes()
+    (tmp_path / "new.hsaco").write_bytes(code[:48] + b"\xfe" + code[49:])
+    assert "new.hsaco is for a processor that pkgbuild does not know" in pkgbuild("audit", "new.hsaco").stdout
+
+
 def test_a_kernel_library_of_rocm_must_have_the_processor(pkgbuild, tmp_path):
     (tmp_path / "p/library").mkdir(parents=True)
     code = (ROOT / "tests/fuzz/seeds/loose_code/hsaco").read_bytes()

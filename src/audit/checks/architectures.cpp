@@ -2,6 +2,7 @@
 #include "../cover.hpp"
 #include "../demangle.hpp"
 #include "checks.hpp"
+#include "pkgbuild/binary/elf.hpp"
 #include "pkgbuild/variant/toolchain_architecture.hpp"
 
 namespace pkgbuild::audit {
@@ -67,9 +68,20 @@ void report_lost_kernels(const Subject& subject, Report& report) {
   }
 }
 
+void report_unread_files(const Subject& subject, Report& report) {
+  for (const Binary& binary : subject.inventory.binaries) {
+    if (!binary.loose || !binary.containers.empty() || fs::is_empty(binary.file)) continue;
+    report.skipped.push_back(fmt::format("architectures: {} {}", binary.path,
+                                         binary::is_elf_file(binary.file)
+                                             ? "is for a processor that pkgbuild does not know"
+                                             : "is not read as PTX: it has no .version and .target in ASCII or UTF-8"));
+  }
+}
+
 }  // namespace
 
 void check_architectures(const Subject& subject, Report& report) {
+  report_unread_files(subject, report);
   report_lost_kernels(subject, report);
   if (subject.build == nullptr || !subject.build->target()) return;
   const variant::Target& target = *subject.build->target();
