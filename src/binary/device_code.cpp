@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/pages.hpp"
 #include "containers.hpp"
 #include "mapped_code.hpp"
 #include "object_symbols.hpp"
@@ -123,14 +122,8 @@ std::vector<Container> read_device_code(std::string_view bytes, std::string_view
 }
 
 std::vector<Container> read_mapped_code(const MappedFile& file, std::string_view origin) {
-  constexpr std::size_t most_held = std::size_t{16} << 20U;
-  std::size_t held = 0;
-  return read_any_kind(file.bytes(), origin, [&](std::size_t size) {
-    held += size;
-    if (held < most_held) return;
-    release_pages(file);
-    held = 0;
-  });
+  PageWindow window(file);
+  return read_any_kind(file.bytes(), origin, [&](std::size_t size) { window.passed(size); });
 }
 
 Placement placement_of(std::string_view bytes, std::string_view origin) {

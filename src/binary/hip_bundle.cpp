@@ -16,54 +16,22 @@ constexpr std::uint64_t highest_bundle_ratio = 2000;
 
 struct Directory {
   std::vector<DeviceImage> images;
-  /// Of each image.
-  std::vector<std::uint64_t> offsets;
   /// Of the whole bundle.
   std::uint64_t size = 0;
 };
 
-/// `start` need hold only the directory. The code objects must lie within `limit` bytes.
 Directory read_directory(const Bytes& start, std::uint64_t limit) {
-  if (!start.view().starts_with(bundle_magic)) start.fail("a compressed bundle holds no bundle");
   Directory directory;
-  std::uint64_t position = bundle_magic.size() + 8;
-  for (std::uint64_t left = start.u64(bundle_magic.size()); left > 0; --left) {
-    const std::uint64_t offset = start.u64(position);
-    const std::uint64_t size = start.u64(position + 8);
-    const std::string_view id = start.slice(position + 24, start.u64(position + 16), "a bundle's entry").view();
-    position += 24 + id.size();
-    if (offset > limit || size > limit - offset) start.fail("a code object runs past the end");
-    directory.size = std::max(directory.size, offset + size);
-    std::string target = amd_target(id);
-    if (size == 0 || target.empty()) continue;
-    directory.images.push_back({.kind = DeviceImage::Kind::amd, .architecture = std::move(target), .size = size});
-    directory.offsets.push_back(offset);
+  std::uint64_t own_size = bundle_magic.size() + 8;
+  for (const BundleEntry& entry : bundle_entries(start, limit)) {
+    own_size += 24 + entry.id.size();
+    directory.size = std::max(directory.size, entry.offset + entry.size);
+    if (entry.is_image)
+      directory.images.push_back(
+          {.kind = DeviceImage::Kind::amd, .architecture = amd_target(entry.id), .size = entry.size});
   }
-  directory.size = std::max(directory.size, position);
+  directory.size = std::max(directory.size, own_size);
   return directory;
-}
-
-struct CompressedBundle {
-  Bytes whole;
-  Bytes packed;
-  Compression compression = Compression::zstd;
-  std::uint64_t unpacked_size = 0;
-};
-
-/// After the magic number come the version and the method, then the total size (from version 2), the unpacked size
-/// and a hash. Version 3 widens the two sizes to 64 bits.
-CompressedBundle open_compressed(const Bytes& start) {
-  const std::uint16_t version = start.u16(4);
-  if (version < 1 || version > 3 || start.u16(6) > 1) start.fail("a compressed bundle is of an unknown kind");
-  const Compression compression = start.u16(6) == 0 ? Compression::zlib : Compression::zstd;
-  const unsigned width = version == 3 ? 8 : 4;
-  const std::uint64_t unpacked_field = version == 1 ? 8 : 8 + width;
-  const std::uint64_t header_size = unpacked_field + width + 8;
-  const std::uint64_t total = version == 1
-                                  ? header_size + packed_length(start.from(header_size, "a bundle"), compression)
-                                  : start.number(8, width);
-  const Bytes whole = start.slice(0, total, "a compressed bundle");
-  return {whole, whole.from(header_size, "a bundle"), compression, start.number(unpacked_field, width)};
 }
 
 Container read_compressed(const Bytes& start) {
@@ -85,6 +53,37 @@ Container read_plain(const Bytes& start) {
 
 }  // namespace
 
+std::vector<BundleEntry> bundle_entries(const Bytes& start, std::uint64_t limit) {
+  if (!start.view().starts_with(bundle_magic)) start.fail("a compressed bundle holds no bundle");
+  std::vector<BundleEntry> entries;
+  std::uint64_t position = bundle_magic.size() + 8;
+  for (std::uint64_t left = start.u64(bundle_magic.size()); left > 0; --left) {
+    const std::uint64_t offset = start.u64(position);
+    const std::uint64_t size = start.u64(position + 8);
+    const std::string_view id = start.slice(position + 24, start.u64(position + 16), "a bundle's entry").view();
+    position += 24 + id.size();
+    if (offset > limit || size > limit - offset) start.fail("a code object runs past the end");
+    entries.push_back({.id = id, .offset = offset, .size = size, .is_image = size > 0 && !amd_target(id).empty()});
+  }
+  return entries;
+}
+
+/// After the magic number come the version and the method, then the total size (from version 2), the unpacked size
+/// and a hash. Version 3 widens the two sizes to 64 bits.
+CompressedBundle open_compressed(const Bytes& start) {
+  const std::uint16_t version = start.u16(4);
+  if (version < 1 || version > 3 || start.u16(6) > 1) start.fail("a compressed bundle is of an unknown kind");
+  const Compression compression = start.u16(6) == 0 ? Compression::zlib : Compression::zstd;
+  const unsigned width = version == 3 ? 8 : 4;
+  const std::uint64_t unpacked_field = version == 1 ? 8 : 8 + width;
+  const std::uint64_t header_size = unpacked_field + width + 8;
+  const std::uint64_t total = version == 1
+                                  ? header_size + packed_length(start.from(header_size, "a bundle"), compression)
+                                  : start.number(8, width);
+  const Bytes whole = start.slice(0, total, "a compressed bundle");
+  return {whole, whole.from(header_size, "a bundle"), compression, start.number(unpacked_field, width)};
+}
+
 bool is_hip_bundle(std::string_view bytes) {
   return bytes.starts_with(bundle_magic) || bytes.starts_with(compressed_magic);
 }
@@ -104,9 +103,8 @@ void visit_code_objects(const Bytes& bundle, const std::function<void(std::strin
     unpacked = unpack_start(compressed.packed, compressed.compression, compressed.unpacked_size);
   }
   const Bytes plain = unpacked.empty() ? bundle : Bytes(unpacked, bundle.origin());
-  const Directory directory = read_directory(plain, plain.size());
-  for (std::size_t i = 0; i < directory.images.size(); ++i) {
-    visit(plain.view().substr(directory.offsets[i], directory.images[i].size));
+  for (const BundleEntry& entry : bundle_entries(plain, plain.size())) {
+    if (entry.is_image) visit(plain.view().substr(entry.offset, entry.size));
   }
 }
 

@@ -7,30 +7,9 @@
 #include "binary/mapped_code.hpp"
 #include "binary/prune.hpp"
 #include "pkgbuild/base/folders.hpp"
-#include "pkgbuild/base/interrupt.hpp"
 
 namespace pkgbuild::slice {
 namespace {
-
-/// Keeps little of a mapped file in memory while it is gone through.
-class PageWindow {
- public:
-  static constexpr std::size_t size = std::size_t{16} << 20U;
-
-  explicit PageWindow(const MappedFile& file) : file_(file) {}
-
-  void passed(std::size_t bytes) {
-    resident_ += bytes;
-    if (resident_ < size) return;
-    check_interrupt();
-    release_pages(file_);
-    resident_ = 0;
-  }
-
- private:
-  const MappedFile& file_;
-  std::size_t resident_ = 0;
-};
 
 std::vector<bool> images_to_keep(const binary::Container& container, audit::Picker& picker) {
   std::vector<bool> keep(container.images.size());
@@ -63,7 +42,7 @@ Strings CompiledFile::architectures() const {
 }
 
 void CompiledFile::cut(audit::Picker& picker, const fs::path& target, Reporter& reporter) {
-  PageWindow window(mapping_);
+  binary::PageWindow window(mapping_);
   const binary::Pruned pruned =
       binary::prune_device_code(mapping_.bytes(), origin_, containers_, [&](const binary::Container& container) {
         window.passed(container.bytes.size());
@@ -75,8 +54,8 @@ void CompiledFile::cut(audit::Picker& picker, const fs::path& target, Reporter& 
   const fs::path draft = scratch / "slice";
   const File output = File::open(draft, O_WRONLY | O_CREAT | O_EXCL);
   pruned.bytes.write([&](std::string_view bytes) {
-    for (std::size_t done = 0; done < bytes.size(); done += PageWindow::size) {
-      const std::string_view piece = bytes.substr(done, PageWindow::size);
+    for (std::size_t done = 0; done < bytes.size(); done += binary::PageWindow::size) {
+      const std::string_view piece = bytes.substr(done, binary::PageWindow::size);
       output.write(piece);
       window.passed(piece.size());
     }

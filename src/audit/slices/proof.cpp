@@ -65,16 +65,13 @@ void prove_slice(const MappedFile& whole, const MappedFile& slice, const std::st
   if (registration_order(whole, before, origin) != registration_order(slice, after, origin)) {
     refuse("its program registers other containers");
   }
-  constexpr std::size_t resident_limit = std::size_t{32} << 20U;
-  std::size_t resident = 0;
+  binary::PageWindow whole_pages(whole);
+  binary::PageWindow slice_pages(slice);
   for (std::size_t i = 0; i < before.size(); ++i) {
     const std::string cause = difference(before[i], after[i], origin, picker);
     if (!cause.empty()) refuse(fmt::format("container {} {}", i + 1, cause));
-    resident += before[i].bytes.size();
-    if (resident < resident_limit) continue;
-    release_pages(whole);
-    release_pages(slice);
-    resident = 0;
+    whole_pages.passed(before[i].bytes.size());
+    slice_pages.passed(after[i].bytes.size());
   }
 }
 

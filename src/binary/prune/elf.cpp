@@ -11,7 +11,7 @@ namespace pkgbuild::binary {
 namespace {
 
 /// A container in its section.
-struct Placement {
+struct PlacedContainer {
   const Container* container = nullptr;
   std::uint64_t offset = 0;
   std::uint64_t new_offset = 0;
@@ -42,7 +42,7 @@ class SectionPruner {
     }
     for (const Reference& reference : references_) {
       if (reference.target == header_.sh_size && reference.size_field) continue;
-      Placement* placement = placement_at(reference.target);
+      PlacedContainer* placement = placement_at(reference.target);
       if (placement == nullptr) throw Unsupported("something points between the containers");
       placement->pointed_into |= reference.target != placement->offset;
       placement->registered |= reference.wrapper.has_value();
@@ -53,7 +53,7 @@ class SectionPruner {
   std::optional<Rope> prune(const KeepImages& keep, Edits& edits, Pruned& result) {
     Rope contents;
     bool changed = false;
-    for (Placement& placement : placements_) {
+    for (PlacedContainer& placement : placements_) {
       const Container& container = *placement.container;
       // Without a wrapper, machine code may hold the container's address or size.
       const bool movable = placement.registered && !placement.pointed_into;
@@ -75,22 +75,22 @@ class SectionPruner {
   }
 
  private:
-  Placement* placement_at(std::uint64_t target) {
-    const auto after = std::ranges::upper_bound(placements_, target, {}, &Placement::offset);
+  PlacedContainer* placement_at(std::uint64_t target) {
+    const auto after = std::ranges::upper_bound(placements_, target, {}, &PlacedContainer::offset);
     if (after == placements_.begin()) return nullptr;
-    Placement& placement = *std::prev(after);
+    PlacedContainer& placement = *std::prev(after);
     return target - placement.offset < placement.container->bytes.size() ? &placement : nullptr;
   }
 
   /// As much of the section's alignment as the container had, so that it never moves towards the end.
-  [[nodiscard]] std::uint64_t alignment_of(const Placement& placement) const {
+  [[nodiscard]] std::uint64_t alignment_of(const PlacedContainer& placement) const {
     constexpr std::uint64_t page = 4096;
     return std::uint64_t{1} << std::countr_zero(placement.offset | std::max<std::uint64_t>(header_.sh_addralign, 8) |
                                                 page);
   }
 
   void follow(const Reference& reference, std::uint64_t section_size, Edits& edits) {
-    const Placement* placement = placement_at(reference.target);
+    const PlacedContainer* placement = placement_at(reference.target);
     const std::uint64_t distance =
         placement != nullptr ? placement->new_offset - placement->offset : section_size - header_.sh_size;
     for (const std::uint64_t field : reference.fields) edits.overwrite(field, elf_.file.u64(field) + distance);
@@ -102,7 +102,7 @@ class SectionPruner {
   const ElfHeaders& elf_;
   const Elf64_Shdr& header_;
   std::vector<Reference> references_;
-  std::vector<Placement> placements_;
+  std::vector<PlacedContainer> placements_;
 };
 
 }  // namespace
