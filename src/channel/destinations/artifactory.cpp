@@ -105,7 +105,7 @@ class Artifactory : public Destination {
   void remove(const std::vector<StoredFile>& files, const Strings& /*labels*/) override {
     for (const StoredFile& file : files) {
       for (const std::string& path : {note_key(file.basename), file.basename}) {
-        api_.retrying([&] { api_.send(api_.request("DELETE", address(path)), {404}); });
+        api_.send_retrying(api_.request("DELETE", address(path)), {404});
       }
     }
   }
@@ -145,10 +145,8 @@ class Artifactory : public Destination {
   /// From the file's note, else from the server's index, else from the file itself.
   StoredFile described(const StoredFile& file, const FilesByName& indexed) {
     const spec::Record& record = file.record;
-    std::optional<IndexEntry> entry;
-    api_.retrying([&] {
-      entry = read_note(api_.send(api_.request("GET", address(note_key(file.basename))), {404}).body, record.sha256);
-    });
+    const net::Response note = api_.send_retrying(api_.request("GET", address(note_key(file.basename))), {404});
+    std::optional<IndexEntry> entry = read_note(note.body, record.sha256);
     const auto listed = indexed.find(record.file_name);
     if (!entry && listed != indexed.end() && same_bytes(listed->second.record, record)) return listed->second;
     if (!entry) {

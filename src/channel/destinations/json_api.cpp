@@ -9,15 +9,14 @@ namespace pkgbuild::channel {
 
 JsonApi::JsonApi(std::string url, net::Credentials credentials, std::string credentials_hint,
                  const net::Settings& network, Reporter& reporter)
-    : url_(std::move(url)),
-      credentials_(std::move(credentials)),
+    : credentials_(std::move(credentials)),
+      url_(std::move(url)),
       credentials_hint_(std::move(credentials_hint)),
       reporter_(reporter),
       client_(network, reporter) {}
 
 net::Request JsonApi::request(const std::string& method, const std::string& path, const Json& body) const {
-  net::Request result{
-      .method = method, .url = url_ + path, .headers = {{"Accept", "application/json"}}, .credentials = credentials_};
+  net::Request result{.method = method, .url = url_ + path, .headers = headers_, .credentials = credentials_};
   if (!body.is_null()) {
     result.headers["Content-Type"] = "application/json";
     result.body = body.dump();
@@ -27,7 +26,14 @@ net::Request JsonApi::request(const std::string& method, const std::string& path
 
 net::Response JsonApi::send(const net::Request& request, std::initializer_list<int> tolerated) {
   net::Response response = client_.send(request);
+  check_rate_limit(response);
   if (!response.ok() && !std::ranges::contains(tolerated, response.status)) throw_refusal(response, credentials_hint_);
+  return response;
+}
+
+net::Response JsonApi::send_retrying(const net::Request& request, std::initializer_list<int> tolerated) {
+  net::Response response;
+  retrying([&] { response = send(request, tolerated); });
   return response;
 }
 

@@ -93,7 +93,7 @@ class Prefix : public Destination {
     for (const StoredFile& file : files) {
       JsonApi server = api();
       const std::string path = api_path({"api/v1/delete", channel_, path_in_channel(file.record)});
-      server.retrying([&] { server.send(server.request("DELETE", path), {404}); });
+      server.send_retrying(server.request("DELETE", path), {404});
     }
   }
 

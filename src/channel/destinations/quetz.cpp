@@ -102,9 +102,7 @@ class Quetz : public Destination {
   }
 
   void remove(const std::vector<StoredFile>& files, const Strings& /*labels*/) override {
-    for (const StoredFile& file : files) {
-      api_.retrying([&] { api_.send(api_.request("DELETE", path_of(file.record)), {404}); });
-    }
+    for (const StoredFile& file : files) api_.send_retrying(api_.request("DELETE", path_of(file.record)), {404});
   }
 
  private:

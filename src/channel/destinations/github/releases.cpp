@@ -159,14 +159,7 @@ void Releases::remove(Release& release, const Asset& asset) {
 bool Releases::download(const Asset& asset, const fs::path& file) {
   net::Request request = api_.request("GET", asset_path(asset));
   request.headers["Accept"] = "application/octet-stream";
-  std::optional<AtomicFile> copy;
-  request.receiver = [&](const net::Response& /*head*/) -> Sink {
-    copy.emplace(file);
-    return [&](std::string_view bytes) { copy->file().write(bytes); };
-  };
-  if (!api_.send_retrying(request, {404}).ok() || !copy) return false;
-  copy->commit();
-  return true;
+  return api_.save(request, file);
 }
 
 }  // namespace pkgbuild::channel::github
