@@ -89,6 +89,12 @@ def test_the_page_names_packages_and_commands_without_a_script(pkgbuild, package
     assert "conda install -c CHANNEL lib" in page and "<b>" not in page and str(tmp_path) not in page
 
 
+def test_the_page_of_a_label_stops_offering_what_has_left_it(pkgbuild, tmp_path):
+    pkgbuild("upload", "--to", "./channel", "--label", "rc", conda_package(tmp_path, "lib"), wheel(tmp_path, "ops"))
+    pkgbuild("promote", "--to", "./channel", "--from-label", "rc", "--to-label", "main", "lib")
+    assert re.findall("<h2>(lib|ops)</h2>", (tmp_path / "channel/label/rc/index.html").read_text()) == ["ops"]
+
+
 def commands_in_chromium(url, folder, **machine):
     options = ["--headless", "--no-sandbox", f"--user-data-dir={folder}/profile", "--disable-background-networking"]
     options.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")

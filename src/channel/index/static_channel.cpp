@@ -176,7 +176,12 @@ void StaticChannel::remove(const std::vector<StoredFile>& files, const Strings& 
     const std::string& label = file.labels.front();
     if (contains(labels, label)) names[{label, file.record.subdir}].push_back(file.record.file_name);
   }
-  for (const auto& [place, doomed] : names) section(place.first, place.second).remove(doomed);
+  std::set<std::string> changed;
+  for (const auto& [place, doomed] : names) {
+    section(place.first, place.second).remove(doomed);
+    changed.insert(place.first);
+  }
+  for (const std::string& label : changed) write_front_page(label);
 }
 
 IndexSummary StaticChannel::index_label(const std::string& label, Strings subdirs) {
