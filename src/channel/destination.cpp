@@ -71,7 +71,8 @@ Target named_target(const yaml::Node& entry, const Access& access) {
 /// A bare word may be a name. It stands for a folder unless it looks like a slip, which would publish to nowhere.
 Target resolve_word(const std::string& word, const Access& access) {
   const fs::path file = access.config_folder / "settings.yaml";
-  const yaml::Node named = fs::exists(file) ? yaml::load(file)["destinations"] : yaml::Node();
+  const yaml::Node settings = fs::exists(file) ? yaml::load(file) : yaml::Node();
+  const yaml::Node named = settings["destinations"];
   if (named.contains(word)) return named_target(named[word], access);
   if (fs::is_directory(access.base_folder / word)) return target_of(word, access.base_folder, access);
 
@@ -84,6 +85,8 @@ Target resolve_word(const std::string& word, const Access& access) {
     throw InputError(fmt::format("{} has no `repository` under [{}]", pypirc.string(), word),
                      "add the index's upload address there, or give it as pypi+URL");
   }
+  // The word may be defined under a misspelt key, or with too little indentation.
+  if (named.is_null() || settings.contains(word)) yaml::reject_unknown_keys(settings, {"destinations"});
   Strings names;
   for (const yaml::Entry& entry : named.entries()) names.push_back(entry.key);
   for (const auto& [name, section] : indexes) names.push_back(name);

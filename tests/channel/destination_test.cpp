@@ -63,6 +63,17 @@ TEST_CASE_METHOD(Home, "mistakes in the settings are named with their line") {
   CHECK(contains(destination_variables("own", access), "OURS"));
 }
 
+TEST_CASE_METHOD(Home, "a name that the settings have in the wrong place does not become a new folder") {
+  const fs::path file = folder / "config/settings.yaml";
+  write_file(file, "Destinations:\n  nightly: s3://bucket\n");
+  CHECK_THAT(error_of("nightly"),
+             ContainsSubstring("settings.yaml:1") && ContainsSubstring("unknown key 'Destinations'"));
+  write_file(file, "destinations:\n  shelf: /srv\nnightly: s3://bucket\n");
+  CHECK_THAT(error_of("nightly"), ContainsSubstring("settings.yaml:3"));
+  CHECK(open("shelf")->name() == "/srv");
+  CHECK(open("fresh")->name() == (folder / "base/fresh").string());
+}
+
 TEST_CASE_METHOD(Home, "an error in .pypirc does not show the line, which may be a token") {
   write_file(folder / ".pypirc", "[ours]\nrepository = https://example.org\npypi-secret\n");
   CHECK_THAT(error_of("ours"), ContainsSubstring(".pypirc:3") && !ContainsSubstring("pypi-secret"));

@@ -200,7 +200,7 @@ def test_malformed_patches_are_named_and_leave_the_index_as_it_is(pkgbuild, tmp_
     conda_package(tmp_path / "channel/linux-64")
     pkgbuild("index", "channel")
     before = records_in(tmp_path / "channel")
-    for text in ('{"packages": ', '{"packages": {"demo-1.0-0.tar.bz2": {"depends": "zlib"}}}'):
+    for text in ('{"packages": ', '{"packages": {"demo-1.0-0.tar.bz2": {"depends": "zlib"}}}', '{"Remove": []}'):
         (tmp_path / "channel/linux-64/patch_instructions.json").write_text(text)
         assert "patch_instructions.json" in pkgbuild("index", "channel", status=2).stderr
         assert records_in(tmp_path / "channel") == before

@@ -19,6 +19,11 @@ Patches::Patches(std::string_view text, const std::string& origin) {
   try {
     if (!instructions.is_object()) throw InputError("they are no JSON object");
     if (instructions["patch_instructions_version"].integer_or(1) > 1) throw InputError("their version is above 1");
+    for (const auto& [key, value] : instructions.object()) {
+      // Other keys may be a later indexer's.
+      const auto meant = nearest(key, {"packages", "packages.conda", "remove", "revoke"});
+      if (meant && meant != key) throw InputError(fmt::format("'{}' should be '{}'", key, *meant));
+    }
     for (const char* list : {"packages", "packages.conda"}) {
       for (const auto& [name, change] : instructions[list].object()) {
         // Each throws for a value of the wrong type.
