@@ -6,8 +6,8 @@
 
 #include "dependency.hpp"
 #include "pkgbuild/base/machine.hpp"
+#include "requirement.hpp"
 #include "selection.hpp"
-#include "wheel_metadata.hpp"
 
 namespace pkgbuild::channel {
 namespace {

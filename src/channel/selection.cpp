@@ -6,7 +6,7 @@
 #include "pkgbuild/spec/pep440.hpp"
 #include "pkgbuild/spec/version.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
-#include "wheel_metadata.hpp"
+#include "requirement.hpp"
 
 namespace pkgbuild::channel {
 

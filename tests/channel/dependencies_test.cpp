@@ -1,3 +1,4 @@
+#include "channel/requirement.hpp"
 #include "channel/upload_order.hpp"
 #include "channel/wheel_metadata.hpp"
 #include "support/testing.hpp"

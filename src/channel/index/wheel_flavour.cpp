@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "../wheel_metadata.hpp"
+#include "../requirement.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/spec/pep440.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"

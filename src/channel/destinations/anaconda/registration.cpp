@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../../declaration.hpp"
+#include "../../requirement.hpp"
 #include "../../wheel_metadata.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/regex.hpp"
