@@ -126,10 +126,14 @@ void restore_file(const std::string& path, std::string_view stored) {
   put_file(path, stored.substr(1), stored.starts_with('x'));
 }
 
-StringMap files_left(const Trace& trace, const std::string& scratch) {
+StringMap files_left(const Trace& trace, const Context& context) {
   StringMap files;
   for (const std::string& path : trace.written) {
-    if (starts_with_any(path, {scratch + "/", "/proc/", "/dev/"})) continue;
+    if (starts_with_any(path, {context.scratch + "/", "/proc/", "/dev/"})) continue;
+    // clang writes its output by an absolute path, however the call spells it.
+    std::error_code missing;
+    const auto is_it = [&](const std::string& named) { return std::filesystem::equivalent(path, named, missing); };
+    if (is_it(context.call.output) || is_it(context.call.dependency_file)) continue;
     if (auto stored = stored_form(path)) files[path] = std::move(*stored);
   }
   return files;

@@ -42,8 +42,9 @@ struct Context {
 /// Tells a launcher that another one has started it, as nvcc starts the host compiler.
 inline constexpr const char* nested_variable = "PKGBUILD_LAUNCHED";
 
-/// What a process has left outside its scratch folder, by path, in the form of `Entry::files`.
-StringMap files_left(const Trace& trace, const std::string& scratch);
+/// What a process has left besides its scratch folder, the output and the dependency file: by path, in the form of
+/// `Entry::files`.
+StringMap files_left(const Trace& trace, const Context& context);
 /// Nothing unless it is a regular file.
 std::optional<std::string> stored_form(const std::string& path);
 void restore_file(const std::string& path, std::string_view stored);

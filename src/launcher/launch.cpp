@@ -87,13 +87,10 @@ class CachedCall {
     Work work{.process = context_.process(call_.given), .source = call_.source, .title = "compiler"};
     work.process.observe = context_.session.uses_cache;
     Trace trace = execute(context_.session, work, context_.view);
-    Compiled compiled{
-        .entry = {.output = trace.output, .error = trace.error, .files = files_left(trace, context_.scratch)},
-        .status = trace.status,
-        .has_run = true,
-        .blind_spot = trace.blind_spot};
-    compiled.entry.files.erase(call_.output);
-    compiled.entry.files.erase(call_.dependency_file);
+    Compiled compiled{.entry = {.output = trace.output, .error = trace.error, .files = files_left(trace, context_)},
+                      .status = trace.status,
+                      .has_run = true,
+                      .blind_spot = trace.blind_spot};
     compiled.entry.observations = own_observations(std::move(trace), work.process.command);
     if (!compiled.entry.files.empty()) bind_to(compiled.entry.observations, context_.view, "output");
     return compiled;

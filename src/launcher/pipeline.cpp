@@ -142,9 +142,7 @@ class PipelineRun {
   /// Takes what is common to all kinds of steps from the trace.
   [[nodiscard]] StepResult result_of(Trace trace) const {
     StepResult result{.status = trace.status, .blind_spot = trace.blind_spot};
-    result.entry.files = files_left(trace, context_.scratch);
-    for (const std::string& path : {context_.call.output, context_.call.dependency_file})
-      result.entry.files.erase(path);
+    result.entry.files = files_left(trace, context_);
     result.entry.observations = std::move(trace.uses);
     result.entry.output = std::move(trace.output);
     result.entry.error = std::move(trace.error);
@@ -191,10 +189,14 @@ class PipelineRun {
     exact.push_back(preview.text.exact_digest);
   }
 
+  /// Whether the step's preview shows the whole effect of its macros and include folders.
+  [[nodiscard]] bool is_shown_by_preview(const Step& step) const {
+    return step.preview && !results_[*step.preview].text.includes_files && detail_ != Detail::command;
+  }
+
   [[nodiscard]] StepKey key_of(std::size_t index) const {
     const Step& step = steps_[index];
-    const bool is_previewed =
-        step.preview && !results_[*step.preview].text.includes_files && detail_ != Detail::command;
+    const bool is_previewed = is_shown_by_preview(step);
     Strings fields = context_.with_marks(key_arguments(step, arguments_[index], is_previewed));
     fields.insert(fields.end(), {context_.basis, work_for(step).process.program, step.command.front()});
     Strings exact;
@@ -277,8 +279,7 @@ class PipelineRun {
             names_the_stub(step.outputs[place]) ? replaced(*stored, stub, stub_mark) : std::move(*stored);
     }
     Observations& observations = entry.observations;
-    const bool is_previewed =
-        step.preview && !results_[*step.preview].text.includes_files && detail_ != Detail::command;
+    const bool is_previewed = is_shown_by_preview(step);
     if (is_previewed) {
       const Observations& shown = results_[*step.preview].uses;
       std::erase_if(observations, [&](const auto& use) { return shown.contains(use.first); });

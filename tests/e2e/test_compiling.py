@@ -33,8 +33,7 @@ def compare_with_the_bare_compiler(pkgbuild, kind, compiler, rounds, *flags, too
     (result,) = pkgbuild.json(*flags, "--waive", "device-code", recipe)
     assert f"{rounds} calls agree" in Path(result["log"]).read_text()
     assert result["compiler_cache"]["hits"] > 0
-    # With clang for C++, only whole calls hit.
-    assert result["compiling"]["steps"]["restored"] > 0 or compiler == "clang++"
+    assert result["compiling"]["steps"]["restored"] > 0
 
 
 def test_gcc_gives_what_it_would_without_the_launcher(pkgbuild):
