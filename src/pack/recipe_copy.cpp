@@ -24,11 +24,20 @@ Strings recipe_files(const InfoRequest& request) {
   return paths;
 }
 
+/// A recipe's folder may hold test data that is named like YAML and is no text.
+std::string text_or_bytes(const fs::path& file) {
+  try {
+    return read_text(file);
+  } catch (const InputError&) {
+    return read_file(file);
+  }
+}
+
 /// Recipes and variant files may name channels, and a channel's URL may hold a password or token.
 void copy_without_credentials(const fs::path& from, const fs::path& to, bool is_yaml) {
   if (is_yaml) {
-    write_file(to, redact(read_file(from)));
-    return;
+    const std::string text = text_or_bytes(from);
+    if (const std::string redacted = redact(text); redacted != text) return write_file(to, redacted);
   }
   fs::create_directories(to.parent_path());
   fs::copy_file(from, to, fs::copy_options::overwrite_existing);
@@ -53,7 +62,7 @@ void copy_recipe(const InfoRequest& request, const fs::path& info) {
   if (job.format != recipe::Format::python_project) {
     for (const std::string& path : recipe_files(request)) {
       copy_without_credentials(job.recipe_file.parent_path() / path, folder / place_of(request, path),
-                               path.ends_with(".yaml") || path.ends_with(".yml"));
+                               lower(path).ends_with(".yaml") || lower(path).ends_with(".yml"));
     }
     // Again, since it may be hidden or ignored, and another file may have taken its place.
     copy_without_credentials(job.recipe_file, folder / place_of(request, job.recipe_file.filename()), true);

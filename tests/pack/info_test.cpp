@@ -144,3 +144,15 @@ TEST_CASE_METHOD(InfoFixture, "no channel's password or token gets into the pack
   for (const std::string& path : list_files(info)) CHECK_THAT(read_file(info / path), !ContainsSubstring("hunter2"));
   CHECK(Json::load(info / "about.json")["channels"].strings() == Strings{"https://localhost/a", "https://localhost/b"});
 }
+
+TEST_CASE_METHOD(InfoFixture, "a variant file loses its passwords also in UTF-16, and others are copied as they are") {
+  std::string wide = "\xFF\xFE";
+  for (const char letter : std::string_view("channel_sources: https://me:hunter2@localhost/a\r\n"))
+    wide += {letter, '\0'};
+  const std::string no_text("\xFF\0\0\1\0", 5);
+  write_files(recipe, {{"variants.YAML", wide}, {"plain.yaml", "a: 1\r\n"}, {"broken.yaml", no_text}});
+  write();
+  CHECK(read_file(info / "recipe/variants.YAML") == "channel_sources: https://localhost/a\n");
+  CHECK(read_file(info / "recipe/plain.yaml") == "a: 1\r\n");
+  CHECK(read_file(info / "recipe/broken.yaml") == no_text);
+}
