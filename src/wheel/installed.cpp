@@ -101,11 +101,16 @@ std::optional<Unpacked> collect_installed(const fs::path& prefix, const Strings&
       }
     } else if (folder == "Scripts") {
       // A script that got a program of pkgbuild's is NAME-script.py now, and RECORD has its old name.
-      const std::string command = replace_all(path.stem().string(), "-script", "");
-      const bool is_recorded =
-          recorded.contains(path) || (path.extension() == ".py" && recorded.contains(folder / command));
-      if (is_recorded && !contains(generated, command))
-        copy_member(prefix / path, data / "scripts" / replace_all(file_name, "-script", ""), false);
+      constexpr std::string_view ending = "-script.py";
+      const bool has_ending = file_name.ends_with(ending);
+      const std::string command =
+          has_ending ? file_name.substr(0, file_name.size() - ending.size()) : path.stem().string();
+      if (contains(generated, command)) continue;
+      if (recorded.contains(path)) {
+        copy_member(prefix / path, data / "scripts" / file_name, false);
+      } else if (has_ending && recorded.contains(folder / command)) {
+        copy_member(prefix / path, data / "scripts" / (command + ".py"), false);
+      }
     } else if (recorded.contains(path)) {
       copy_member(prefix / path, data / "data" / path, false);
     }

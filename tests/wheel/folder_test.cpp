@@ -87,3 +87,15 @@ TEST_CASE("an installed distribution becomes a wheel without what its installer 
   CHECK(read_file(folder / "out/my_lib-1.0.data/scripts/own") == "#!python\nprint(1)\n");
   CHECK_FALSE(collect_installed(folder / "prefix", {"lib/libx.so"}, "libx", folder / "none"));
 }
+
+TEST_CASE("a script for Windows keeps a name that has \"-script\" in it") {
+  const TemporaryFolder folder;
+  const fs::path site = folder / "prefix/Lib/site-packages";
+  write_dist_info(site);
+  write_file(site / "my_lib-1.0.dist-info/RECORD", "../../Scripts/run-script,,\n../../Scripts/post-script.bat,,\n");
+  write_files(folder / "prefix/Scripts",
+              {{"run-script-script.py", ""}, {"run-script.exe", ""}, {"post-script.bat", ""}});
+
+  REQUIRE(collect_installed(folder / "prefix", list_files(folder / "prefix"), "my-lib", folder / "out"));
+  CHECK(list_files(folder / "out/my_lib-1.0.data/scripts") == Strings{"post-script.bat", "run-script.py"});
+}
