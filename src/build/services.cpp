@@ -17,6 +17,7 @@ fs::path shared_cache(const Options& options) {
 
 workspace::Settings workspace_settings(const Options& options) {
   const WheelOptions& wheel = options.wheel;
+  const source::FetchOptions fetch = fetch_options(options);
   return {.build_platform = options.build_platform,
           .runner = options.runner,
           .image = options.image,
@@ -32,11 +33,11 @@ workspace::Settings workspace_settings(const Options& options) {
           .gpus = options.gpus,
           .variables = options.variables,
           .jobs = options.jobs != 0 ? options.jobs : compile_jobs(machine_resources(), false),
-          .cache = anchored(options.cache),
+          .cache = fetch.cache,
           .shared_cache = shared_cache(options),
           .no_cache = options.no_cache,
           .explain = options.explain,
-          .fetch = fetch_options(options),
+          .fetch = fetch,
           .network_settings = options.network_settings,
           .environment = options.environment};
 }

@@ -1,18 +1,11 @@
 #include "pkgbuild/nightly/forecast.hpp"
 
 #include "last_build.hpp"
+#include "packages.hpp"
 #include "pkgbuild/base/escape.hpp"
 
 namespace pkgbuild::nightly {
 namespace {
-
-Strings destinations_of(const Cell& cell) {
-  Strings names;
-  for (const auto* list : {&cell.settings.publish.to, &cell.settings.publish.wheels_to}) {
-    for (const Destination& destination : *list) names.push_back(redact(destination.name));
-  }
-  return names;
-}
 
 /// `actions` are those of the cells before it.
 std::pair<std::string, std::string> action_and_reason(const Store& store, const Start& start, const LastBuild& last,
@@ -65,8 +58,9 @@ std::vector<Forecast> forecast(const Workspace& workspace, const Request& reques
       next.version =
           (is_published ? as_result(workspace, planned, last.published.value()) : last.recorded.value()).version;
     }
-    if (planned.withheld.empty() && contains({"build", "keep", "done"}, next.action))
-      next.destinations = destinations_of(*next.cell);
+    if (!planned.withheld.empty() || !contains({"build", "keep", "done"}, next.action)) continue;
+    for (const Destination& each : all_destinations(next.cell->settings.publish))
+      next.destinations.push_back(redact(each.name));
   }
   return forecasts;
 }

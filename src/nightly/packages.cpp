@@ -38,4 +38,8 @@ const std::vector<Destination>& destinations_for(const Package& package, const P
   return is_wheel(package) && !publish.wheels_to.empty() ? publish.wheels_to : publish.to;
 }
 
+std::vector<Destination> all_destinations(const Publishing& publish) {
+  return std::array{publish.to, publish.wheels_to} | std::views::join | std::ranges::to<std::vector>();
+}
+
 }  // namespace pkgbuild::nightly

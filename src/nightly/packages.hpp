@@ -12,5 +12,6 @@ bool is_wheel(const Package& package);
 /// As a destination would list it.
 spec::Record record_of(const Package& package);
 const std::vector<Destination>& destinations_for(const Package& package, const Publishing& publish);
+std::vector<Destination> all_destinations(const Publishing& publish);
 
 }  // namespace pkgbuild::nightly

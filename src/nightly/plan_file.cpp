@@ -5,6 +5,7 @@
 #include "base/deadline.hpp"
 #include "flavours.hpp"
 #include "matrix.hpp"
+#include "packages.hpp"
 #include "recipe/python/remote.hpp"
 #include "values.hpp"
 
@@ -114,10 +115,8 @@ GithubSettings read_github(const Node& node) {
 std::vector<Destination> destinations_of(const std::vector<Cell>& cells) {
   std::vector<Destination> all;
   for (const Cell& cell : cells) {
-    for (const auto* list : {&cell.settings.publish.to, &cell.settings.publish.wheels_to}) {
-      for (const Destination& destination : *list) {
-        if (!std::ranges::contains(all, destination.name, &Destination::name)) all.push_back(destination);
-      }
+    for (const Destination& destination : all_destinations(cell.settings.publish)) {
+      if (!std::ranges::contains(all, destination.name, &Destination::name)) all.push_back(destination);
     }
   }
   return all;

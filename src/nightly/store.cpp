@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pkgbuild/base/folders.hpp"
+#include "pkgbuild/base/machine.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::nightly {
@@ -91,13 +92,18 @@ std::optional<Run> Store::finished(const std::string& run) const {
 }
 
 std::vector<Run> Store::history(Reporter& reporter) const {
-  std::vector<Run> history;
-  for (const std::string& id : runs()) {
+  const Strings ids = runs();
+  std::vector<std::optional<Run>> found(ids.size());
+  parallel_for(ids.size(), [&](std::size_t index) {
     try {
-      if (auto run = finished(id)) history.push_back(std::move(*run));
+      found[index] = finished(ids[index]);
     } catch (const InputError& error) {
       reporter.warning(error.where(), fmt::format("left out of the plots: {}", error.what()));
     }
+  });
+  std::vector<Run> history;
+  for (std::optional<Run>& run : found) {
+    if (run) history.push_back(std::move(*run));
   }
   return history;
 }

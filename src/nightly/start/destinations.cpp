@@ -3,6 +3,7 @@
 #include <set>
 
 #include "../finish/ledger.hpp"
+#include "../packages.hpp"
 #include "channel/declaration.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/nightly/versions.hpp"
@@ -13,9 +14,7 @@ namespace {
 
 std::vector<std::pair<std::string, std::string>> places_of(const Publishing& publish) {
   std::vector<std::pair<std::string, std::string>> places;
-  for (const auto* list : {&publish.to, &publish.wheels_to}) {
-    for (const Destination& destination : *list) places.emplace_back(destination.name, publish.label);
-  }
+  for (const Destination& destination : all_destinations(publish)) places.emplace_back(destination.name, publish.label);
   return places;
 }
 
