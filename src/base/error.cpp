@@ -9,27 +9,38 @@
 namespace pkgbuild {
 namespace {
 
-std::optional<std::string> source_line(const Location& where) {
+/// Those of the file up to the place's own. Empty if it has no such line.
+Strings lines_through(const Location& where) {
   std::error_code ignored;
-  if (where.line <= 0 || !fs::is_regular_file(where.file, ignored)) return std::nullopt;
+  if (where.line <= 0 || !fs::is_regular_file(where.file, ignored)) return {};
   try {
-    const Strings all = lines(read_text(where.file));
-    if (std::cmp_greater(where.line, all.size())) return std::nullopt;
-    return replace_all(all[where.line - 1], "\t", " ");
+    Strings all = lines(read_text(where.file));
+    all.resize(std::cmp_greater(where.line, all.size()) ? 0 : where.line);
+    return all;
   } catch (const Error&) {
-    return std::nullopt;
+    return {};
   }
+}
+
+/// Text pasted from a web page has no-break spaces, which nobody can see. YAML may stumble over one a line later.
+std::string no_break_space_note(const Strings& read) {
+  for (std::size_t number = read.size(); number > 0 && number + 1 >= read.size(); --number) {
+    if (read[number - 1].contains("\u00A0")) return fmt::format("\n  note: line {} has a no-break space", number);
+  }
+  return {};
 }
 
 std::string excerpt(const Location& where) {
   constexpr std::size_t widest = 200;
-  const auto line = source_line(where);
-  if (!line || line->size() > widest || trim(*line).empty()) return {};
-  const bool has_column = where.column > 0 && std::cmp_less_equal(where.column, line->size());
-  const std::size_t offset = has_column ? where.column - 1 : line->find_first_not_of(' ');
+  const Strings read = lines_through(where);
+  const std::string line = read.empty() ? "" : replace_all(read.back(), "\t", " ");
+  if (line.size() > widest || trim(line).empty()) return {};
+  const bool has_column = where.column > 0 && std::cmp_less_equal(where.column, line.size());
+  const std::size_t offset = has_column ? where.column - 1 : line.find_first_not_of(' ');
   const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; };
-  const auto width = std::ranges::count_if(line->substr(0, offset), starts_character);
-  return fmt::format("\n{:>5} | {}\n      | {}^", where.line, *line, std::string(width, ' '));
+  const auto width = std::ranges::count_if(line.substr(0, offset), starts_character);
+  return fmt::format("\n{:>5} | {}\n      | {}^{}", where.line, line, std::string(width, ' '),
+                     no_break_space_note(read));
 }
 
 }  // namespace

@@ -101,6 +101,14 @@ def test_indenting_with_tabs_is_named(pkgbuild, project, name):
     assert re.search(rf"{name}:\d+", message) and "not tabs" in message, message
 
 
+@pytest.mark.parametrize("name", ["v1/recipe.yaml", "configs/cuda/12.10.yaml"])
+def test_a_no_break_space_is_named(pkgbuild, project, name):
+    text = (project / name).read_text()
+    (project / name).write_text(text.replace(": ", ":\N{NO-BREAK SPACE}", 1))
+    line = text[: text.index(": ")].count("\n") + 1
+    assert f"line {line} has a no-break space" in pkgbuild(*commands_for(name), status=2).stderr
+
+
 @pytest.mark.parametrize("form", ["BOM", "UTF-16", "Windows-1252"])
 def test_a_recipe_reads_a_file_of_its_sources_however_it_was_saved(pkgbuild, tmp_path, form):
     recipe = """
