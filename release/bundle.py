@@ -78,6 +78,10 @@ class Bundle:
         for name, command in GIT_ALIASES.items():
             write_script(self.folder / "libexec/git-core" / name, f'#!/bin/sh\nexec "${{0%/*}}/"{command} "$@"\n')
 
+    def add_certificates(self) -> None:
+        self.taken.add("ssl/cacert.pem")
+        shutil.copy(self.environment / "ssl/cacert.pem", self.folder / "share/pkgbuild/cacert.pem")
+
     def packages(self) -> list[dict[str, Any]]:
         records = [json.loads(file.read_text()) for file in sorted(self.environment.glob("conda-meta/*.json"))]
         return [each for each in records if self.taken & set(each["files"]) or each["name"].startswith(COMPILED_IN)]
@@ -111,4 +115,5 @@ def complete(folder: Path, environment: Path) -> None:
             bundle.add_git()
         else:
             bundle.take(f"bin/{program}", f"libexec/{program}")
+    bundle.add_certificates()
     bundle.add_licences()

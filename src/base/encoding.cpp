@@ -2,6 +2,7 @@
 
 #include <iconv.h>
 #include <magic.h>
+#include <sys/mman.h>
 
 #include <array>
 #include <cerrno>
@@ -11,22 +12,40 @@
 namespace pkgbuild {
 namespace {
 
+/// libmagic's only rules, in place of its database of file types. It knows UTF-16 by the byte order mark; without one,
+/// YAML tells it by the first character.
+constexpr std::string_view unmarked_utf16 = R"(0 leshort&0xff00 0
+>0 byte !0 UTF-16
+!:mime text/utf-16le
+0 beshort&0xff00 0
+>1 byte !0 UTF-16
+!:mime text/utf-16be
+)";
+
+std::unique_ptr<magic_set, decltype(&magic_close)> open_magic() {
+  constexpr int unused_checks = MAGIC_NO_CHECK_BUILTIN & ~MAGIC_NO_CHECK_ENCODING;
+  std::unique_ptr<magic_set, decltype(&magic_close)> magic(magic_open(MAGIC_MIME | unused_checks), magic_close);
+  const File rules(memfd_create("magic", MFD_CLOEXEC), "libmagic's rules");
+  rules.write(unmarked_utf16);
+  if (magic_load(magic.get(), fmt::format("/proc/self/fd/{}", rules.descriptor()).c_str()) != 0)
+    throw Failure(fmt::format("cannot start libmagic: {}", std::generic_category().message(errno)));
+  return magic;
+}
+
 /// libmagic checks which encoding the bytes are valid in. ICU and uchardet go by the statistics of prose, and so
 /// misread a short recipe with one accent.
 std::string encoding_of(std::string_view bytes) {
   // iconv's names for libmagic's. To libmagic an ellipsis is ASCII, and an empty file or a control character is binary.
   static const StringMap iconv_names = {
       {"us-ascii", "CP1252"}, {"iso-8859-1", "CP1252"}, {"unknown-8bit", "CP1252"}, {"binary", "UTF-8"}};
-  constexpr int only_encoding =
-      MAGIC_MIME_ENCODING | MAGIC_NO_CHECK_SOFT | (MAGIC_NO_CHECK_BUILTIN & ~MAGIC_NO_CHECK_ENCODING);
-  const std::unique_ptr<magic_set, decltype(&magic_close)> magic(magic_open(only_encoding), magic_close);
+  thread_local const auto magic = open_magic();
   const std::size_t size = bytes.size();
-  // Encodings need none of the database of file types, so an empty one is loaded.
-  const bool is_ready =
-      magic_load(magic.get(), "/dev/null") == 0 && magic_setparam(magic.get(), MAGIC_PARAM_ENCODING_MAX, &size) == 0;
-  const char* name = is_ready ? magic_buffer(magic.get(), bytes.data(), size) : nullptr;
-  if (name == nullptr)
-    throw Failure(fmt::format("libmagic cannot tell an encoding: {}", std::generic_category().message(errno)));
+  magic_setparam(magic.get(), MAGIC_PARAM_ENCODING_MAX, &size);
+  const char* answer = magic_buffer(magic.get(), bytes.data(), size);
+  if (answer == nullptr) throw Failure(fmt::format("libmagic cannot tell an encoding: {}", magic_error(magic.get())));
+  // Such as "text/utf-16le; charset=binary" or "application/octet-stream; charset=utf-8".
+  const Strings parts = words(answer, "/; =");
+  const std::string& name = parts.front() == "text" ? parts.at(1) : parts.back();
   return value_or(iconv_names, name, name);
 }
 
@@ -52,7 +71,7 @@ std::string decode_text(std::string_view bytes, const Location& where) {
   std::string decoded;
   if (!to_utf8(bytes, encoding_of(bytes), [&](std::string_view piece) { decoded += piece; }) ||
       decoded.contains('\0')) {
-    throw InputError(where, "is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark", "save it as UTF-8");
+    throw InputError(where, "is not text in UTF-8, UTF-16 or Windows-1252", "save it as UTF-8");
   }
   std::string_view text = decoded;
   while (text.starts_with("\uFEFF")) text.remove_prefix(3);

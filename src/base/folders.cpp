@@ -22,7 +22,9 @@ std::optional<File> claim(const fs::path& folder) {
   File file(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), folder);
   struct stat status{};
   if (file.descriptor() < 0 || flock(file.descriptor(), LOCK_EX | LOCK_NB) != 0) return std::nullopt;
-  if (lstat(folder.c_str(), &status) != 0 || status.st_uid != geteuid()) return std::nullopt;
+  struct stat opened{};
+  if (lstat(folder.c_str(), &status) != 0 || fstat(file.descriptor(), &opened) != 0) return std::nullopt;
+  if (status.st_ino != opened.st_ino || status.st_uid != geteuid()) return std::nullopt;
   return file;
 }
 
@@ -95,6 +97,22 @@ TemporaryFolder::TemporaryFolder() : TemporaryFolder(fs::temp_directory_path()) 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   fs::create_directories(parent);
   remove_abandoned(parent);
+  take_random_name(parent);
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent, std::string_view name) {
+  fs::create_directories(parent);
+  const fs::path wanted = fs::absolute(parent) / fmt::format("{}{}", temporary_stem, name);
+  if (auto lock = mkdir(wanted.c_str(), 0700) == 0 ? claim(wanted) : std::nullopt) {
+    lock_ = std::move(*lock);
+    path_ = wanted;
+  } else {
+    take_random_name(parent);
+  }
+  remove_abandoned(parent);
+}
+
+void TemporaryFolder::take_random_name(const fs::path& parent) {
   // Another process may take a new folder for abandoned in the instant before it is locked.
   constexpr int attempts = 5;
   for (int attempt = 1; path_.empty(); ++attempt) {

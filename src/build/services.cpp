@@ -48,6 +48,10 @@ void trim_caches(const Options& options) {
   const std::string given = value_or(options.environment, "PKGBUILD_CACHE_LIMIT", "50GB");
   const auto limit = parse_size(given);
   if (!limit) throw InputError(fmt::format("PKGBUILD_CACHE_LIMIT is '{}', not a size such as 20GB", given));
+  if (std::error_code error; !fs::create_directories(options.cache, error) && error) {
+    throw Failure(fmt::format("cannot make the cache folder {}: {}", options.cache.string(), error.message()),
+                  "point PKGBUILD_CACHE_DIR at a folder that you can write to");
+  }
   for (const fs::path& root : {options.cache, shared_cache(options)}) cache::trim_daily(root, *limit);
 }
 

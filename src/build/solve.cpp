@@ -119,6 +119,8 @@ workspace::WorkspaceRequest workspace_request(const recipe::Job& job, StringMap 
   workspace::WorkspaceRequest request{
       .target = job.target, .channels = job.channels, .toolkit_parts = std::move(toolkit_parts)};
   if (job.target_platform != "noarch") request.host_platform = job.target_platform;
+  request.identity = fmt::format("{} {} {}", job.outputs.front().name, job.outputs.front().variant,
+                                 job.target ? label(job.target->toolchain) : "");
   recipe::Job listed = job;
   for (const recipe::Requirements* list : installed_lists(listed)) append(request.requirements, specs_of(*list));
   for (const recipe::Output& output : job.outputs) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "env/condarc.hpp"
+#include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/yaml/node.hpp"
 
 namespace pkgbuild::cli {
@@ -61,9 +62,10 @@ net::Settings from_usual_variables(const Environment& environment) {
   for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"}) {
     if (settings.ca_file.empty()) settings.ca_file = value_or(environment, name);
   }
-  // Our libcurl knows only the public roots, and an administrator adds the site's own to the system's bundle.
-  for (const char* bundle :
-       {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+  // An administrator adds the site's own roots to the system's bundle. The archive carries one for a system without
+  // any.
+  for (const fs::path bundle : Strings{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                       "/etc/ssl/ca-bundle.pem", data_folder() / "cacert.pem"}) {
     if (settings.ca_file.empty() && fs::exists(bundle)) settings.ca_file = bundle;
   }
   return settings;

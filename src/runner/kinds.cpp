@@ -27,8 +27,8 @@ std::unique_ptr<Runner> start_fitting_runner(const Request& request) {
   try {
     return start_sandbox(request);
   } catch (const SandboxUnavailable& error) {
-    request.reporter.warning({},
-                             fmt::format("{}. Scripts run directly on this machine, without isolation", error.what()));
+    request.reporter.warning(
+        {}, fmt::format("{}. Scripts run directly on this machine, without isolation", trim(error.what(), ". \n")));
     return start_host(request);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "compilers.hpp"
 #include "pkgbuild/archive/read.hpp"
+#include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/installation.hpp"
 #include "pkgbuild/variant/toolchain_architecture.hpp"
@@ -63,7 +64,11 @@ void Workspace::supply_components(const Strings& names) {
 }
 
 const fs::path& Workspace::folder() const {
-  if (!folder_) folder_.emplace(cache::scratch_folder(settings().cache));
+  if (folder_) return folder_->path();
+  const fs::path scratch = cache::scratch_folder(settings().cache);
+  if (runner_.isolated() || request_.identity.empty() || request_.for_tests) return folder_.emplace(scratch).path();
+  // Without isolation scripts see this path, and it is in the compiler cache's keys.
+  folder_.emplace(scratch / "host", digest(request_.identity).substr(0, 8));
   return folder_->path();
 }
 

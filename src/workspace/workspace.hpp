@@ -95,6 +95,8 @@ struct WorkspaceRequest {
   const runner::Runner* runner = nullptr;
   /// The parts of a toolkit that was chosen before, as `BuildSpec::toolkit`. Its wheels are taken again.
   StringMap toolkit_parts;
+  /// The same for each build of a package and variant. Empty for a workspace that compiles nothing.
+  std::string identity;
 };
 
 /// That of the system which QEMU's programs see, and so the newest that a cross build's packages may need.

@@ -35,6 +35,11 @@ TEST_CASE("UTF-16 may hold characters that take two units") {
   CHECK(decode_text("\xFF\xFE\x3D\xD8\x80\xDE"s, {}) == "🚀");
 }
 
+TEST_CASE("UTF-16 needs no byte order mark") {
+  CHECK(decode_text("a\0:\0 \0\xE9\0"s, {}) == "a: é");
+  CHECK(decode_text("\0a\0:\0 \0\xE9"s, {}) == "a: é");
+}
+
 TEST_CASE("an accent at the end of a long file decides its encoding") {
   const std::string start(300'000, 'a');
   CHECK(decode_text(start + "é", {}).substr(start.size()) == "é");
@@ -42,9 +47,9 @@ TEST_CASE("an accent at the end of a long file decides its encoding") {
 }
 
 TEST_CASE("bytes in no known encoding are refused with the known ones") {
-  for (const std::string& bytes : {"\177ELF\2\1\1\0"s, "a\0:\0 \0b\0"s, "a\x81"s, "\xFF\xFE\0\xD8"s}) {
+  for (const std::string& bytes : {"\177ELF\2\1\1\0"s, "a\x81"s, "\xFF\xFE\0\xD8"s}) {
     CHECK_THAT(message_of([&] { decode_text(bytes, {.file = "f"}); }),
-               ContainsSubstring("f: is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark"));
+               ContainsSubstring("f: is not text in UTF-8, UTF-16 or Windows-1252"));
   }
 }
 

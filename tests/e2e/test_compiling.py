@@ -84,6 +84,17 @@ def test_a_change_costs_only_the_steps_that_it_touches(pkgbuild, tmp_path):
     assert build("8.0;9.0", "// A comment\n", "--no-cache")[1] == first
 
 
+def test_without_isolation_a_new_version_still_compiles_nothing(pkgbuild, tmp_path):
+    sources = {"k.cu": f"__global__ void fill(int* out) {{ *out = {unique()}; }}", "c.c": f"int c = {unique()};"}
+    recipe = recipe_of(tmp_path, "nvcc $NVCC_GENCODE -c k.cu -o $PREFIX/k.o\n$CC $CFLAGS -c c.c", sources)
+    counts = []
+    for version in (1, 2):
+        write_files(recipe, {"meta.yaml": f"package: {{name: unisolated, version: {version}}}\nsource: {{path: src}}"})
+        (result,) = pkgbuild.json("--runner=host", "--cuda", "12.6", "--arch", "8.0", recipe)
+        counts.append(result["compiler_cache"])
+    assert counts == [{"hits": 0, "misses": 2}, {"hits": 2, "misses": 0}]
+
+
 @slow
 def test_a_further_hip_target_costs_only_itself_and_the_host(pkgbuild, tmp_path):
     kernel = f"#include <hip/hip_runtime.h>\n__global__ void fill(int* out) {{ *out = {unique()}; }}"

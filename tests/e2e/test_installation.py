@@ -5,6 +5,7 @@ import os
 import platform
 import shlex
 import shutil
+import ssl
 import sys
 
 import pytest
@@ -100,12 +101,26 @@ def test_the_archive_builds_from_git_as_an_ordinary_user_of_a_bare_system(tmp_pa
 
 def test_a_user_without_a_home_folder_is_told_what_to_set(tmp_path, dist):
     shutil.copy(dist[0], tmp_path)
+    write_files(tmp_path, {"recipe/meta.yaml": "package: {name: demo, version: 1}"})
     script = """
         tar xf pkgbuild-*.tar.gz
-        HOME=/ pkgbuild-*/bin/pkgbuild doctor || env -u HOME pkgbuild-*/bin/pkgbuild cache
+        HOME=/ pkgbuild-*/bin/pkgbuild recipe || HOME=/ pkgbuild-*/bin/pkgbuild doctor || env -u HOME pkgbuild-*/bin/pkgbuild cache
     """
     done = run_as_user(script, tmp_path, status=2)
     assert "point PKGBUILD_CACHE_DIR at" in done.stdout and "set HOME" in done.stderr
+    assert "cannot make the cache folder /.cache/pkgbuild" in done.stderr
+
+
+def test_a_system_without_certificates_gets_those_of_the_archive(tmp_path, dist):
+    """A site's own bundle takes the place of the public one, since its network may need it."""
+    run("tar", "xf", dist[0], "-C", tmp_path)
+    (carried,) = tmp_path.glob("pkgbuild-*/share/pkgbuild/cacert.pem")
+    assert carried.read_text().count("BEGIN CERTIFICATE") > 100
+    shutil.copy(ssl.get_default_verify_paths().cafile, carried)
+    options = [option for option in network_options() if BUNDLE not in option]
+    script = f"test ! -e {BUNDLE}\npkgbuild-*/bin/pkgbuild doctor --cpu --json || true"
+    checks = json.loads(run_as_user(script, tmp_path, options=options).stdout)["checks"]
+    assert [check["status"] for check in checks if check["name"] == "channels"] == ["ok"]
 
 
 def assert_builds_saxpy_on_a_bare_system(folder, install, program, image=None):

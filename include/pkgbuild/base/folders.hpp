@@ -11,6 +11,9 @@ class TemporaryFolder {
   /// In the system's temporary folder.
   TemporaryFolder();
   explicit TemporaryFolder(const fs::path& parent);
+  /// At the same path each time for one `name`, unless that is in use or a killed process left it, whose children
+  /// may still write there.
+  TemporaryFolder(const fs::path& parent, std::string_view name);
   TemporaryFolder(TemporaryFolder&& other) noexcept;
   TemporaryFolder& operator=(TemporaryFolder&&) = delete;
   ~TemporaryFolder();
@@ -19,6 +22,8 @@ class TemporaryFolder {
   fs::path operator/(const fs::path& name) const { return path_ / name; }
 
  private:
+  void take_random_name(const fs::path& parent);
+
   fs::path path_;
   File lock_;
 };
