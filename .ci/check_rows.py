@@ -13,6 +13,8 @@ CONFINED = {
     "archive.h": {"archive"},
     "boost": {"base"},
     "curl": {"net"},
+    "iconv.h": {"base"},
+    "magic.h": {"base"},
     "mamba": {"spec", "env"},
     "nlohmann": {"base"},
     "openssl": {"base"},

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "pkgbuild/base/text.hpp"
-#include "spec/entry_point.hpp"
 
 namespace pkgbuild::payload {
 
@@ -10,8 +9,5 @@ std::string source_of_bytecode(std::string_view path);
 
 /// The .egg file or folder directly in `site_packages` that `path` is, or lies in. Empty if there is none.
 std::string egg_of(std::string_view site_packages, std::string_view path);
-
-using spec::EntryPoint;
-using spec::parse_entry_point;
 
 }  // namespace pkgbuild::payload

@@ -1,7 +1,7 @@
 #include "installed_files.hpp"
 
-#include "payload/python_paths.hpp"
 #include "pkgbuild/base/folders.hpp"
+#include "spec/entry_point.hpp"
 
 namespace pkgbuild::windows {
 namespace {
@@ -53,10 +53,8 @@ void adopt_python_script(const fs::path& file) {
 }
 
 void write_entry_point(const fs::path& scripts, const std::string& text) {
-  const payload::EntryPoint entry = payload::parse_entry_point(text);
-  write_file(scripts / (entry.command + std::string(script_ending)),
-             fmt::format("import sys\n\nfrom {} import {}\n\nif __name__ == \"__main__\":\n    sys.exit({}())\n",
-                         entry.module, split(entry.function, '.').front(), entry.function));
+  const spec::EntryPoint entry = spec::parse_entry_point(text);
+  write_file(scripts / (entry.command + std::string(script_ending)), entry.script());
 }
 
 }  // namespace
@@ -89,7 +87,7 @@ void finish_files(payload::Request& request, const EntryPointProgram& program) {
   if (rules.noarch == "python" || rules.python_version_independent) {
     // The installer makes these.
     for (const std::string& text : rules.entry_points)
-      fs::remove(request.prefix / "Scripts" / (payload::parse_entry_point(text).command + std::string(script_ending)));
+      fs::remove(request.prefix / "Scripts" / (spec::parse_entry_point(text).command + std::string(script_ending)));
   } else {
     for (const std::string& text : std::exchange(rules.entry_points, {}))
       write_entry_point(request.prefix / "Scripts", text);

@@ -118,7 +118,7 @@ def test_a_system_without_certificates_gets_those_of_the_archive(tmp_path, dist)
     assert carried.read_text().count("BEGIN CERTIFICATE") > 100
     shutil.copy(ssl.get_default_verify_paths().cafile, carried)
     options = [option for option in network_options() if BUNDLE not in option]
-    script = f"test ! -e {BUNDLE}\npkgbuild-*/bin/pkgbuild doctor --cpu --json || true"
+    script = f"test ! -e {BUNDLE}\npkgbuild-*/bin/pkgbuild doctor --cuda 12.6 --json || true"
     checks = json.loads(run_as_user(script, tmp_path, options=options).stdout)["checks"]
     assert [check["status"] for check in checks if check["name"] == "channels"] == ["ok"]
 

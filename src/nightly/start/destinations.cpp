@@ -80,7 +80,8 @@ std::map<std::string, Strings> DestinationSurvey::nightly_versions() const {
   for (const published::File& file : files_ | std::views::values | std::views::join) {
     const std::string& version = file.stored.record.version;
     const published::Note note = published::note_of(file.stored);
-    if (note.plan == workspace_.plan.name && is_nightly_version(version)) versions[note.line].push_back(version);
+    if (note.plan != workspace_.plan.name || contains(versions[note.line], version)) continue;
+    if (is_nightly_version(version)) versions[note.line].push_back(version);
   }
   return versions;
 }
