@@ -17,6 +17,7 @@ dependencies:
   - libboost-headers>=1.88
   - libcurl
   - libiconv
+  - libmagic
   - libmamba=2.9
   - lz4-c
   - nlohmann_json
