@@ -6,6 +6,7 @@
 #include "pkgbuild/spec/version.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
 #include "pkgbuild/yaml/node.hpp"
+#include "spec/wheel_metadata.hpp"
 
 namespace pkgbuild::audit {
 namespace {
@@ -123,14 +124,7 @@ std::string to_string(const Label& label) {
 }
 
 Strings header_values(const fs::path& file, const std::string& field) {
-  Strings values;
-  if (!fs::exists(file)) return values;
-  const std::string text = read_file(file);
-  for (const std::string& line : lines(text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text)) {
-    if (line.empty()) break;
-    if (lower(line).starts_with(field + ":")) values.emplace_back(trim(line.substr(field.size() + 1)));
-  }
-  return values;
+  return fs::exists(file) ? spec::WheelMetadata::parse(read_file(file)).all(field) : Strings();
 }
 
 std::string dependency_name(const Claims& claims, std::string_view dependency) {

@@ -9,8 +9,8 @@
 #include "pkgbuild/spec/pep440.hpp"
 #include "pkgbuild/spec/version.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
+#include "spec/wheel_metadata.hpp"
 #include "spec/wheel_variant.hpp"
-#include "wheel_metadata.hpp"
 
 namespace pkgbuild::channel {
 namespace {
@@ -115,7 +115,7 @@ void read_wheel(Package& package) {
   if (is_ambiguous || !found.contains("METADATA"))
     throw InputError("the wheel must have exactly one .dist-info/METADATA");
   package.metadata = found.at("METADATA");
-  const auto metadata = WheelMetadata::parse(package.metadata);
+  const auto metadata = spec::WheelMetadata::parse(package.metadata);
   const std::string name = metadata.first("name");
   const std::string version = metadata.first("version");
   if (spec::normalize_project_name(name) != package.record.name ||

@@ -78,7 +78,7 @@ Json component_of(const Embedded& library, const Subject& subject) {
                              {"scope", "required"}};
   if (const spec::Record* owner = owner_of(library, subject)) {
     component.set("version", owner->version).set("purl", purl_of(*owner));
-  } else if (!subject.cuda_version.empty()) {
+  } else if (!subject.cuda_version.empty() && library.is_from_nvidia()) {
     properties["cuda"] = subject.cuda_version;
   }
   if (!is_static) component.set("hashes", sha256_list(digest_file(subject.root / library.files.front())));

@@ -81,6 +81,10 @@ std::set<std::string_view> linked_into(const fs::path& file, const std::string& 
 
 }  // namespace
 
+bool Embedded::is_from_nvidia() const {
+  return linkage == Linkage::statically || is_nvidias(name);
+}
+
 std::vector<Embedded> find_embedded(const fs::path& root, const Strings& copies) {
   std::map<std::pair<std::string, Embedded::Linkage>, Strings> found;
   for (const std::string& path : list_files(root)) {

@@ -13,6 +13,8 @@ struct Embedded {
   Linkage linkage = Linkage::bundled;
   /// In the package: the copies, or the files that it is linked into.
   Strings files;
+
+  [[nodiscard]] bool is_from_nvidia() const;
 };
 
 /// The copies of NVIDIA's libraries below `root`, and those that are linked in statically. `copies` are the paths of

@@ -3,27 +3,16 @@
 #include <algorithm>
 
 #include "pkgbuild/base/error.hpp"
+#include "spec/wheel_metadata.hpp"
 
 namespace pkgbuild::wheel {
 
 Headers::Headers(std::string_view text, const std::string& origin) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  for (int number = 1; !text.empty(); ++number) {
-    const std::size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
-    const std::string_view line = trim(text.substr(0, length), "\r\n");
-    if (line.empty()) break;
-    text.remove_prefix(length);
-
-    const std::size_t colon = line.find(':');
-    if ((line.front() == ' ' || line.front() == '\t') && !fields_.empty()) {
-      fields_.back().value += fmt::format("\n{}", line);
-    } else if (colon != std::string_view::npos) {
-      fields_.push_back({std::string(line.substr(0, colon)), std::string(trim(line.substr(colon + 1)))});
-    } else {
-      throw InputError(Location{origin, number}, "expected a field such as 'Name: value'");
-    }
-  }
-  body_ = text;
+  spec::WheelMetadata parsed = spec::WheelMetadata::parse(text);
+  if (parsed.bad_line != 0)
+    throw InputError(Location{origin, parsed.bad_line}, "expected a field such as 'Name: value'");
+  for (auto& [name, value] : parsed.fields) fields_.push_back({std::move(name), std::move(value)});
+  body_ = std::move(parsed.body);
 }
 
 std::string Headers::value(std::string_view name) const {

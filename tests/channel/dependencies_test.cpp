@@ -1,6 +1,6 @@
 #include "channel/requirement.hpp"
 #include "channel/upload_order.hpp"
-#include "channel/wheel_metadata.hpp"
+#include "spec/wheel_metadata.hpp"
 #include "support/testing.hpp"
 
 namespace pkgbuild::channel {
@@ -40,7 +40,8 @@ TEST_CASE("a Python requirement follows PEP 440") {
 }
 
 TEST_CASE("METADATA may have CRLF, folded lines and a body") {
-  const auto metadata = WheelMetadata::parse("Name: a\r\nLicense: one\r\n  two\r\nRequires-Dist: b\r\n\r\nName: body");
+  const auto metadata =
+      spec::WheelMetadata::parse("Name: a\r\nLicense: one\r\n  two\r\nRequires-Dist: b\r\n\r\nName: body");
   CHECK(metadata.all("name") == Strings{"a"});
   CHECK(metadata.first("license") == "one\n  two");
   CHECK(metadata.first("description") == "Name: body");

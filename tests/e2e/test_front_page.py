@@ -89,6 +89,12 @@ def test_the_page_names_packages_and_commands_without_a_script(pkgbuild, package
     assert "conda install -c CHANNEL lib" in page and "<b>" not in page and str(tmp_path) not in page
 
 
+def test_a_wheel_for_32_bits_is_not_offered_for_64(pkgbuild, tmp_path):
+    pkgbuild("upload", "--to", "./channel", wheel(tmp_path, "ops", tag="py3-none-win32"))
+    page = (tmp_path / "channel/index.html").read_text()
+    assert '"platform":"win-32"' in page and '"platform":"win-64"' not in page
+
+
 def test_the_page_of_a_label_stops_offering_what_has_left_it(pkgbuild, tmp_path):
     pkgbuild("upload", "--to", "./channel", "--label", "rc", conda_package(tmp_path, "lib"), wheel(tmp_path, "ops"))
     pkgbuild("promote", "--to", "./channel", "--from-label", "rc", "--to-label", "main", "lib")

@@ -104,7 +104,8 @@ def test_a_user_without_a_home_folder_is_told_what_to_set(tmp_path, dist):
     write_files(tmp_path, {"recipe/meta.yaml": "package: {name: demo, version: 1}"})
     script = """
         tar xf pkgbuild-*.tar.gz
-        HOME=/ pkgbuild-*/bin/pkgbuild recipe || HOME=/ pkgbuild-*/bin/pkgbuild doctor || env -u HOME pkgbuild-*/bin/pkgbuild cache
+        HOME=/ pkgbuild-*/bin/pkgbuild recipe || HOME=/ pkgbuild-*/bin/pkgbuild doctor ||
+            env -u HOME pkgbuild-*/bin/pkgbuild cache
     """
     done = run_as_user(script, tmp_path, status=2)
     assert "point PKGBUILD_CACHE_DIR at" in done.stdout and "set HOME" in done.stderr

@@ -2,7 +2,6 @@
 
 #include "../refusal.hpp"
 #include "../selection.hpp"
-#include "../wheel_metadata.hpp"
 #include "json_api.hpp"
 #include "opening.hpp"
 #include "pkgbuild/base/escape.hpp"
@@ -10,6 +9,7 @@
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/net/url.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
+#include "spec/wheel_metadata.hpp"
 #include "trusted_publishing.hpp"
 
 namespace pkgbuild::channel {
@@ -93,7 +93,7 @@ net::Form upload_form(const Package& package) {
                  .file_field = "content",
                  .file_name = package.record.file_name,
                  .file = package.path};
-  for (const auto& [name, value] : WheelMetadata::parse(package.metadata).fields) {
+  for (const auto& [name, value] : spec::WheelMetadata::parse(package.metadata).normalized()) {
     const std::string field = replace_all(name, "-", "_");
     form.fields.emplace_back(value_or(plurals, field, field), value);
   }

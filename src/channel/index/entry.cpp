@@ -1,8 +1,8 @@
 #include "entry.hpp"
 
-#include "../wheel_metadata.hpp"
 #include "pkgbuild/base/digest.hpp"
 #include "pkgbuild/base/regex.hpp"
+#include "spec/wheel_metadata.hpp"
 
 namespace pkgbuild::channel {
 namespace {
@@ -30,7 +30,7 @@ Json conda_record(const Package& package) {
 Json wheel_record(const Package& package) {
   Json record = spec::to_json(package.record);
   record.erase("fn");
-  record.set("requires_python", WheelMetadata::parse(package.metadata).first("requires-python"));
+  record.set("requires_python", spec::WheelMetadata::parse(package.metadata).first("requires-python"));
   record.set("metadata_sha256", digest(package.metadata));
   for (const auto& [key, value] : package.machines.object()) record.set(key, value);
   return record;

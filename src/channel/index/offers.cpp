@@ -81,6 +81,7 @@ Json conda_offer(const std::string& file_name, const IndexEntry& entry) {
 
 std::string subdir_of_tag(const std::string& platform) {
   if (platform == "any") return "noarch";
+  if (platform == "win32") return "win-32";
   if (platform.starts_with("win")) return platform.ends_with("arm64") ? "win-arm64" : "win-64";
   if (platform.starts_with("macos")) return platform.ends_with("x86_64") ? "osx-64" : "osx-arm64";
   return platform.ends_with("x86_64") ? "linux-64" : "linux-" + platform.substr(platform.rfind('_') + 1);

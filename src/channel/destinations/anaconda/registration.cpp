@@ -4,10 +4,10 @@
 
 #include "../../declaration.hpp"
 #include "../../requirement.hpp"
-#include "../../wheel_metadata.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/regex.hpp"
 #include "pkgbuild/spec/wheel_name.hpp"
+#include "spec/wheel_metadata.hpp"
 
 namespace pkgbuild::channel::anaconda {
 namespace {
@@ -117,7 +117,7 @@ Json wheel_dependencies(const Strings& requirements) {
 
 void describe_wheel(Registration& registration, const Package& package, bool is_private) {
   const spec::Record& record = registration.file.record;
-  const auto metadata = WheelMetadata::parse(package.metadata);
+  const auto metadata = spec::WheelMetadata::parse(package.metadata);
   const spec::WheelName wheel = spec::parse_wheel_name(record.file_name);
   registration.package = package_body(
       Json::Object{{"summary", metadata.first("summary")}, {"license", or_null(metadata.first("license"))}},
@@ -161,7 +161,7 @@ std::string checksum(const Json& value, std::size_t length) {
 StoredFile place_of(const Package& package) {
   if (!is_wheel(package.record)) return {.record = package.record, .basename = path_in_channel(package.record)};
   StoredFile file{.record = package.record, .basename = package.record.file_name};
-  const auto metadata = WheelMetadata::parse(package.metadata);
+  const auto metadata = spec::WheelMetadata::parse(package.metadata);
   file.record.name = metadata.first("name");
   file.record.version = metadata.first("version");
   return file;
