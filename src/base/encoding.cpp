@@ -79,6 +79,14 @@ std::string decode_text(std::string_view bytes, const Location& where) {
   return unix_text.contains('\n') ? unix_text : replace_all(unix_text, "\r", "\n");
 }
 
+std::string text_or_bytes(std::string_view bytes) {
+  try {
+    return decode_text(bytes, {});
+  } catch (const InputError&) {
+    return std::string(bytes);
+  }
+}
+
 bool is_utf8(std::string_view bytes) {
   return to_utf8(bytes, "UTF-8", [](std::string_view /*piece*/) {});
 }

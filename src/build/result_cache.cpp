@@ -84,7 +84,7 @@ Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& fold
     if (auto made = read_made(*entry)) {
       if (!made->backend_requirements.empty()) resolve_pip(workspace, spec, made->backend_requirements);
       add_late_packages(workspace, spec, made->late_packages);
-      causes = cache::differences(made->key_fields, final_key().fields());
+      causes = cache::differences(made->key, final_key().fields());
       if (causes.empty()) return take(*entry, std::move(*made));
     }
     store.discard(key);
@@ -98,7 +98,7 @@ Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& fold
     Made made = make(data);
     const cache::Key settled = final_key();
     std::tie(made.backend_requirements, made.late_packages) = std::tie(spec.backend_requirements, spec.late_packages);
-    std::tie(made.key_fields, made.key) = std::pair(settled.fields(), settled.digest());
+    std::tie(made.key, made.digest) = std::pair(settled.fields(), settled.digest());
     write_file(data / made_file, encode(made).dump());
   });
   if (remote) upload_folder(*remote, key.digest(), entry.folder, workspace.reporter());

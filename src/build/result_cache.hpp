@@ -13,8 +13,8 @@ struct Made {
   Strings backend_requirements;
   Strings late_packages;
   /// The spec's key as it stood at the end, with those requirements. Empty without a cache.
-  StringMap key_fields;
-  std::string key;
+  StringMap key;
+  std::string digest;
 };
 
 /// Links the packages that the cache has for `spec` into `folder`. Otherwise `make` first writes them below the folder

@@ -137,7 +137,7 @@ void build_stage(Services& services, StagedJob& job, Log& log, std::span<const S
     fresh.diagnostics = relocated(log.take_diagnostics(), recipe_folder, recipe_folder_mark);
     return fresh;
   });
-  job.key = made.key;
+  job.key = made.digest;
   result.artifacts = made.artifacts;
   for (Artifact& artifact : result.artifacts) artifact.file = job.folder / artifact.file;
   if (result.status == Result::Status::cached) {

@@ -1,3 +1,4 @@
+#include "base/encoding.hpp"
 #include "info_parts.hpp"
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/source/source.hpp"
@@ -24,19 +25,10 @@ Strings recipe_files(const InfoRequest& request) {
   return paths;
 }
 
-/// A recipe's folder may hold test data that is named like YAML and is no text.
-std::string text_or_bytes(const fs::path& file) {
-  try {
-    return read_text(file);
-  } catch (const InputError&) {
-    return read_file(file);
-  }
-}
-
 /// Recipes and variant files may name channels, and a channel's URL may hold a password or token.
 void copy_without_credentials(const fs::path& from, const fs::path& to, bool is_yaml) {
   if (is_yaml) {
-    const std::string text = text_or_bytes(from);
+    const std::string text = text_or_bytes(read_file(from));
     if (const std::string redacted = redact(text); redacted != text) return write_file(to, redacted);
   }
   fs::create_directories(to.parent_path());

@@ -122,6 +122,17 @@ def test_a_recipe_reads_a_file_of_its_sources_however_it_was_saved(pkgbuild, tmp
     assert output["version"] == "1.10"
 
 
+def test_a_version_is_found_beside_a_comment_in_shift_jis(pkgbuild, tmp_path):
+    recipe = """
+        {% set found = load_file_regex("version.h", "VERSION (.+);") or [0, 0] %}
+        package: {name: demo, version: "{{ found[1] }}"}
+        source: {path: ../code}
+    """
+    write_files(tmp_path, {"recipe/meta.yaml": recipe, "code/version.h": ""})
+    (tmp_path / "code/version.h").write_bytes("// 版、番号\nVERSION 1.10;\n".encode("shift_jis"))
+    assert pkgbuild.json("render", "recipe")[0]["version"] == "1.10"
+
+
 @pytest.mark.parametrize("name", ["meta/Build.sh", "meta/RUN_TEST.py", "v1/Conda_Build_Config.yaml"])
 def test_a_name_in_another_letter_case_gets_a_warning(pkgbuild, project, name):
     assert "letter case" not in pkgbuild(*commands_for(name)).stderr

@@ -87,7 +87,7 @@ const std::string& SourceFiles::read(const std::string& file, bool from_recipe_f
     throw InputError(fmt::format("the sources have no file {}", path.string()),
                      "pass from_recipe_dir=True for a path that starts at the recipe's folder");
   }
-  return texts_[path] = is_local ? *text : decode_text(*text, {.file = path});
+  return texts_[path] = is_local ? *text : text_or_bytes(*text);
 }
 
 Value SourceFiles::search(const Arguments& call) {
