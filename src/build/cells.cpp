@@ -1,5 +1,6 @@
 #include "cells.hpp"
 
+#include "cache/host_scratch.hpp"
 #include "resolve.hpp"
 #include "tasks/events.hpp"
 #include "tasks/workers.hpp"
@@ -146,6 +147,7 @@ void run_cells(const std::vector<Cell>& cells, const tasks::Budget& budget, Isol
   if (isolation == Isolation::workers && cells.size() > 1) preload(services);
   ProcessExecutor executor(cells, isolation, services, driver);
   tasks::run(tasks_of(cells), budget, executor);
+  cache::sweep_host_scratch(services.settings().cache);
 }
 
 }  // namespace pkgbuild::build

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "hold.hpp"
+#include "host_scratch.hpp"
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/interrupt.hpp"
 #include "pkgbuild/cache/store.hpp"
@@ -108,6 +109,7 @@ std::vector<Usage> measure(const fs::path& root) {
 std::uint64_t trim(const fs::path& root, std::uint64_t limit) {
   if (!fs::exists(root / use_lock)) return 0;
   const TemporaryFolder sweeps_abandoned_work(scratch_folder(root));
+  sweep_host_scratch(root);
   const std::uint64_t before = total_of(measure(root));
   if (before <= limit) return 0;
   std::uint64_t size = before;

@@ -72,15 +72,19 @@ class Mirror {
   }
 
  private:
+  /// git does not say why it could not write its configuration or a ref.
+  void blame_full_disk(std::string_view message) const {
+    if (is_disk_full(folder_.parent_path())) throw Failure(fmt::format("{} (No space left on device)", message));
+  }
+
   void create() const {
     const fs::path fresh = folder_.string() + ".new";
     remove_tree(fresh);
     try {
       output_of(git_command(fresh, {"init", "--quiet", "--bare", "--template="}), "create a git mirror");
     } catch (const Failure& error) {
-      // git does not say why it could not write its configuration.
-      if (!is_disk_full(folder_.parent_path())) throw;
-      throw Failure(fmt::format("{} (No space left on device)", error.what()));
+      blame_full_disk(error.what());
+      throw;
     }
     write_file(fresh / "HEAD", fmt::format("ref: {}\n", default_branch_ref));
     fs::rename(fresh, folder_);
@@ -105,6 +109,7 @@ class Mirror {
 
   [[noreturn]] void throw_fetch_error(const ProcessResult& result) const {
     const auto message = redact(fmt::format("cannot fetch {}: {}", url_, trim(result.error)));
+    blame_full_disk(message);
     if (is_network_fault(result.error)) throw net::TransientError(message);
     throw Failure(message);
   }

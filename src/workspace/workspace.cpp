@@ -1,5 +1,6 @@
 #include "workspace.hpp"
 
+#include "cache/host_scratch.hpp"
 #include "compilers.hpp"
 #include "pkgbuild/archive/read.hpp"
 #include "pkgbuild/base/digest.hpp"
@@ -68,7 +69,7 @@ const fs::path& Workspace::folder() const {
   const fs::path scratch = cache::scratch_folder(settings().cache);
   if (runner_.isolated() || request_.identity.empty() || request_.for_tests) return folder_.emplace(scratch).path();
   // Without isolation scripts see this path, and it is in the compiler cache's keys.
-  folder_.emplace(scratch / "host", digest(request_.identity).substr(0, 8));
+  folder_.emplace(cache::host_scratch(settings().cache), digest(request_.identity).substr(0, 8));
   return folder_->path();
 }
 

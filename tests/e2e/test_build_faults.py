@@ -81,7 +81,7 @@ def try_full_filesystem(pkgbuild, stack, what, sizes):
 
 @pytest.mark.parametrize("what", ["cache", "output"])
 def test_a_full_filesystem(pkgbuild, stack, what):
-    try_full_filesystem(pkgbuild, stack, what, [0, 320_000, 900_000])
+    try_full_filesystem(pkgbuild, stack, what, [0, 320_000, 385_024, 900_000])
 
 
 @pytest.mark.slow
