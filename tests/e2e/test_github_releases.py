@@ -175,3 +175,83 @@ def test_a_site_on_the_branch_is_left_alone(to_github, tmp_path):
     to_github("upload", wheel(tmp_path))
     assert site.site()["index.html"] == b"Our manual" and ".nojekyll" not in site.site()
     to_github.check_indexes()
+
+
+def meanwhile(site, host, is_due, change):
+    """Another publisher makes `change` just before the first request to `host` that `is_due`."""
+    answer, changes = getattr(site, host), [change]
+
+    def disturbed(request):
+        if changes and is_due(request):
+            changes.pop()()
+        return answer(request)
+
+    setattr(site, host, disturbed)
+    return changes
+
+
+def rival_draft(site):
+    """A second draft of the first release's tag, which its publisher is about to give up."""
+    first = next(iter(site.releases.values()))
+    return site.create_release(None, {"tag_name": first["tag_name"], "body": first["body"], "draft": True})[1]["id"]
+
+
+def test_a_draft_that_is_deleted_before_its_assets_are_listed_is_passed_over(to_github, tmp_path):
+    site, files = to_github.site, [wheel(tmp_path, "first"), wheel(tmp_path, "second")]
+    to_github("upload", files[0])
+    draft = rival_draft(site)
+    due = meanwhile(site, "api", lambda it: it.path.endswith(f"/{draft}/assets"), lambda: site.releases.pop(draft))
+    to_github("upload", files[1])
+    assert not due and to_github.names() == [file.name for file in files]
+    to_github.check_indexes()
+
+
+@pytest.mark.parametrize("fate", ["deleted", "made immutable"])
+def test_a_file_whose_release_is_closed_under_it_goes_to_another(to_github, tmp_path, fate):
+    site, file = to_github.site, wheel(tmp_path)
+
+    def close():
+        (release,) = site.releases.values()
+        release |= {"draft": False, "immutable": True}
+        if fate == "deleted":
+            site.releases.clear()
+
+    due = meanwhile(site, "uploads", lambda request: True, close)
+    to_github("upload", file)
+    assert not due and to_github.files() == {("main", file.name): file.read_bytes()}
+    to_github.check_indexes()
+
+
+def test_an_asset_that_is_deleted_between_two_pages_hides_no_other(to_github, tmp_path):
+    site, files = to_github.site, [wheel(tmp_path, f"demo{number}") for number in range(5)]
+    to_github("upload", *files)
+    site.page_size, first = 3, min(site.assets)
+    left = sorted(asset["name"] for asset in site.assets.values() if asset["id"] != first)
+    due = meanwhile(site, "api", lambda request: "page=2" in request.target, lambda: site.assets.pop(first))
+    to_github.publisher("index", to_github.to)
+    assert not due and to_github.names() == left
+    to_github.check_indexes()
+
+
+def test_a_rivals_upload_that_ends_after_it_was_listed_is_not_taken_for_a_failed_one(to_github, tmp_path):
+    site, theirs = to_github.site, wheel(tmp_path / "theirs", text=b"theirs")
+    to_github("upload", theirs)
+    (asset,) = site.assets.values()
+    asset["state"] = "starter"
+    due = meanwhile(site, "api", lambda request: "/assets/" in request.path, lambda: asset.update(state="uploaded"))
+    assert "already has another file" in to_github("upload", wheel(tmp_path), status=1).stderr
+    assert not due and to_github.files() == {("main", theirs.name): theirs.read_bytes()}
+
+
+def test_a_rivals_file_that_arrives_while_the_release_is_created_stays(to_github, tmp_path):
+    site, theirs = to_github.site, wheel(tmp_path / "theirs", text=b"theirs")
+    to_github("upload", theirs)
+    releases, site.releases = site.releases, {}
+    assets, site.assets = site.assets, {}
+
+    def arrive():
+        site.releases, site.assets = releases, assets
+
+    due = meanwhile(site, "api", lambda request: request.method == "POST", arrive)
+    assert "already has another file" in to_github("upload", wheel(tmp_path), status=1).stderr
+    assert not due and to_github.files() == {("main", theirs.name): theirs.read_bytes()}

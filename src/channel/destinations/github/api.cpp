@@ -1,8 +1,10 @@
 #include "api.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "../../refusal.hpp"
+#include "pkgbuild/net/url.hpp"
 
 namespace pkgbuild::channel::github {
 namespace {
@@ -36,18 +38,37 @@ void Api::check_rate_limit(const net::Response& response) const {
                             std::chrono::seconds(std::clamp<std::int64_t>(*seconds, 0, advised * advised)));
 }
 
-Json::Array Api::get_all(const std::string& path) {
-  Json::Array items;
-  for (int page = 1;; ++page) {
+std::optional<Api::Pages> Api::get_pages(const std::string& path) {
+  for (Pages pages;;) {
     const net::Response response =
-        send_retrying(request("GET", fmt::format("{}?per_page=100&page={}", path, page)), {404});
-    if (!response.ok())
-      throw Failure(net::describe(response), "check the repository's name, and that the token may read it");
+        send_retrying(request("GET", fmt::format("{}?per_page=100&page={}", path, ++pages.count)), {404});
+    if (!response.ok()) return std::nullopt;
     const Json some = json_reply(response);
     if (!some.is_array()) throw Failure(response.request + ": the reply is no list");
-    items.insert(items.end(), some.array().begin(), some.array().end());
-    if (some.array().empty() || !value_or(response.headers, "link").contains(R"(rel="next")")) return items;
+    pages.items.insert(pages.items.end(), some.array().begin(), some.array().end());
+    if (some.array().empty() || !value_or(response.headers, "link").contains(R"(rel="next")")) return pages;
   }
+}
+
+/// An item that is deleted between two requests pulls another onto a page that was already read. So several pages count
+/// only if a second reading still has all of their items.
+std::optional<Json::Array> Api::get_all(const std::string& path) {
+  std::optional<Pages> pages;
+  const auto ids = [&] {
+    std::set<std::int64_t> found;
+    for (const Json& item : pages->items) found.insert(item["id"].integer_or(0));
+    return found;
+  };
+  retrying([&] {
+    pages = get_pages(path);
+    if (!pages || pages->count == 1) return;
+    const std::set<std::int64_t> before = ids();
+    pages = get_pages(path);
+    if (pages && !std::ranges::includes(ids(), before))
+      throw net::TransientError(
+          fmt::format("another publisher is deleting from {}{}", net::printable_url(url()), path));
+  });
+  return pages ? std::optional(std::move(pages->items)) : std::nullopt;
 }
 
 }  // namespace pkgbuild::channel::github

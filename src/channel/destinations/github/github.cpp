@@ -163,8 +163,7 @@ class ReleaseStore : public Store {
     const auto place = locate(key);
     if (!place) return;
     if (!place->release.is_immutable) {
-      const Asset* successor = place->release.named(place->asset.name + std::string(successor_suffix));
-      if (successor != nullptr) releases_.remove(place->release, *successor);
+      remove_successor(*place);
       return releases_.remove(place->release, place->asset);
     }
     if (object_of(place->release, place->asset).unit == permanent_unit) {
@@ -206,11 +205,20 @@ class ReleaseStore : public Store {
     return std::nullopt;
   }
 
-  /// What has the name now is left from an upload that failed.
+  /// The releases may have been read anew since the name was found free.
   const Asset& upload(Release& release, const std::string& name, const std::string& key, const Package& package,
                       const net::Progress& progress) {
-    if (const Asset* left = release.named(name)) releases_.remove(release, *left);
+    if (const Asset* other = release.named(name)) {
+      if (other->is_whole) throw name_taken(key);
+      releases_.remove_unfinished(release, *other);
+    }
     return releases_.upload(release, name, key, package, progress);
+  }
+
+  /// One that an earlier replacement left.
+  void remove_successor(const Place& place) {
+    if (const Asset* successor = place.release.named(place.asset.name + std::string(successor_suffix)))
+      releases_.remove(place.release, *successor);
   }
 
   std::string replace(const Place& old, const std::string& key, const Package& package, const net::Progress& progress) {
@@ -218,6 +226,7 @@ class ReleaseStore : public Store {
       throw Failure(fmt::format("it is in the immutable release {}", old.release.tag), "raise the build number");
     }
     const std::string name = old.asset.name;
+    remove_successor(old);
     const Asset successor = upload(old.release, name + std::string(successor_suffix), key, package, progress);
     releases_.remove(old.release, old.asset);
     api_.retrying([&] { releases_.rename(old.release, successor, name); });

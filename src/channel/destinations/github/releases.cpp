@@ -5,6 +5,8 @@
 #include "../../refusal.hpp"
 #include "../json_api.hpp"
 #include "pkgbuild/base/escape.hpp"
+#include "pkgbuild/base/interrupt.hpp"
+#include "pkgbuild/net/url.hpp"
 
 namespace pkgbuild::channel::github {
 namespace {
@@ -46,33 +48,39 @@ const Asset* Release::named(std::string_view name) const {
 
 /// A release's own record spares a request, unless it has so many assets that it may be only their first page. That of
 /// an open release of ours may lack the failed uploads.
-std::list<Asset> Releases::assets_of(const Json& release) {
+std::optional<std::list<Asset>> Releases::assets_of(const Json& release) {
   constexpr std::size_t smallest_page = 30;
   const Json::Array& listed = release["assets"].array();
   const bool is_open = release["body"].string_or("").contains(own_mark) && release["immutable"] != Json(true);
   const std::string path = fmt::format("/releases/{}/assets", release["id"].integer());
-  std::list<Asset> assets;
-  for (const Json& asset : listed.size() < smallest_page && !is_open ? listed : api_.get_all(path)) {
-    assets.push_back(read_asset(asset));
-  }
-  return assets;
+  const auto records = listed.size() < smallest_page && !is_open ? listed : api_.get_all(path);
+  if (!records) return std::nullopt;
+  return *records | std::views::transform(read_asset) | std::ranges::to<std::list>();
 }
 
 std::list<Release>& Releases::all() {
   if (is_loaded_) return releases_;
   releases_.clear();
+  const auto listed = api_.get_all("/releases");
+  if (!listed) {
+    throw Failure(fmt::format("GET {}/releases: 404 Not Found", net::printable_url(api_.url())),
+                  "check the repository's name, and that the token may read it");
+  }
   read_reply("list of releases", [&] {
-    for (const Json& json : api_.get_all("/releases")) {
+    for (const Json& json : *listed) {
       // A release that appears between two pages makes another come twice.
       if (std::ranges::contains(releases_, json["id"].integer(), &Release::id)) continue;
+      auto assets = assets_of(json);
+      // Another publisher has given up its draft, or pruned.
+      if (!assets) continue;
       const std::string& upload_url = json["upload_url"].string();
       releases_.push_back({.id = json["id"].integer(),
                            .tag = json["tag_name"].string(),
                            .upload_url = upload_url.substr(0, upload_url.find('{')),
                            .is_draft = json["draft"].boolean(),
                            .is_immutable = json["immutable"] == Json(true) && !json["draft"].boolean(),
-                           .is_ours = json["body"].string_or("").contains(own_mark)});
-      releases_.back().assets = assets_of(json);
+                           .is_ours = json["body"].string_or("").contains(own_mark),
+                           .assets = std::move(*assets)});
     }
   });
   releases_.sort(
@@ -111,6 +119,20 @@ void Releases::remove(const Release& release) {
   api_.send_retrying(api_.request("DELETE", fmt::format("/releases/{}", release.id)), {404});
 }
 
+void Releases::throw_refused_upload(std::int64_t release_id, const std::string& name, const net::Response& response) {
+  forget();
+  const auto release = std::ranges::find(all(), release_id, &Release::id);
+  if (release == all().end() || release->is_immutable)
+    throw net::TransientError(fmt::format("another publisher closed the release that {} was going to", name));
+  if (!response.body.contains("already_exists")) throw Failure(net::describe(response));
+  // The record of someone else's release may lack the failed upload that has the name.
+  for (const Json& json : api_.get_all(fmt::format("/releases/{}/assets", release_id)).value_or(Json::Array())) {
+    if (const Asset other = read_asset(json); other.name == name && !other.is_whole) remove_unfinished(*release, other);
+  }
+  forget();
+  throw name_taken(name);
+}
+
 const Asset& Releases::upload(Release& release, const std::string& name, const std::string& label,
                               const Package& package, const net::Progress& progress) {
   net::Request request = api_.request("POST", "");
@@ -118,15 +140,8 @@ const Asset& Releases::upload(Release& release, const std::string& name, const s
   request.headers["Content-Type"] = "application/octet-stream";
   request.body = net::FileRange{.path = package.path, .size = package.record.size};
   request.progress = progress;
-  const net::Response response = change(request, {422});
-  if (!response.ok()) {
-    forget();
-    if (!response.body.contains("already_exists")) throw Failure(net::describe(response));
-    for (const Json& json : api_.get_all(fmt::format("/releases/{}/assets", release.id))) {
-      if (const Asset other = read_asset(json); other.name == name && !other.is_whole) remove(release, other);
-    }
-    throw name_taken(name);
-  }
+  const net::Response response = change(request, {404, 422});
+  if (!response.ok()) throw_refused_upload(release.id, name, response);
   const Asset& asset = release.assets.emplace_back(read_asset(json_reply(response)));
   if (asset.name != name) {
     const std::string message =
@@ -154,6 +169,17 @@ void Releases::remove(Release& release, const Asset& asset) {
   api_.send_retrying(api_.request("DELETE", asset_path(asset)), {404});
   drop(release, asset.id);
   is_loaded_ = was_loaded;
+}
+
+/// A failed upload looks like one that is still running, and GitHub has no conditional delete. So a rival gets a moment
+/// to finish, and is looked at last of all. One that takes longer is cut off, and learns of it.
+void Releases::remove_unfinished(Release& release, const Asset& asset) {
+  pause_for(std::chrono::seconds(2));
+  if (const auto record = api_.get(asset_path(asset)); record && read_asset(*record).is_whole) {
+    forget();
+    throw name_taken(asset.name);
+  }
+  remove(release, asset);
 }
 
 bool Releases::download(const Asset& asset, const fs::path& file) {

@@ -49,18 +49,23 @@ class Releases {
   /// With retries.
   void remove(const Release& release);
 
-  /// Throws net::TransientError if the name is taken, or the bytes did not arrive as they are.
+  /// Throws net::TransientError if the name is taken, the release has closed, or the bytes did not arrive as they are.
   const Asset& upload(Release& release, const std::string& name, const std::string& label, const Package& package,
                       const net::Progress& progress);
   void rename(Release& release, const Asset& asset, const std::string& name);
   /// With retries.
   void remove(Release& release, const Asset& asset);
+  /// With retries. Removes an asset that was not whole; throws net::TransientError if it has become so.
+  void remove_unfinished(Release& release, const Asset& asset);
   /// With retries. False if it is gone.
   bool download(const Asset& asset, const fs::path& file);
 
  private:
   net::Response change(const net::Request& request, std::initializer_list<int> tolerated = {});
-  std::list<Asset> assets_of(const Json& release);
+  /// Nothing if the release is gone.
+  std::optional<std::list<Asset>> assets_of(const Json& release);
+  [[noreturn]] void throw_refused_upload(std::int64_t release_id, const std::string& name,
+                                         const net::Response& response);
 
   Api& api_;
   bool is_loaded_ = false;
