@@ -170,6 +170,10 @@ bool is_disk_full(const fs::path& folder) {
   return fs::space(folder).available < next_to_nothing;
 }
 
+fs::path real_path(const fs::path& path) {
+  return fs::weakly_canonical(fs::absolute(path));
+}
+
 bool is_inside(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
   return !relative.empty() && *relative.begin() != "..";

@@ -23,7 +23,7 @@ Contents contents_of(const fs::path& root, const fs::path& package) {
   if (!fs::is_regular_file(root / "info/index.json")) {
     throw InputError(fmt::format("{} is no unpacked conda package: it has no info/index.json", root.string()));
   }
-  const std::string itself = fs::weakly_canonical(fs::absolute(package)).lexically_relative(fs::canonical(root));
+  const std::string itself = real_path(package).lexically_relative(fs::canonical(root));
   Contents contents{.root = root};
   for (std::string& path : list_files(root)) {
     if (path != itself) (path.starts_with("info/") ? contents.info : contents.payload).push_back(std::move(path));

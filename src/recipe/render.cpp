@@ -123,7 +123,7 @@ void require_existing(const fs::path& path) {
 }
 
 /// The file itself may be a link: what it names is relative to the link's folder.
-fs::path real_path(const fs::path& recipe) {
+fs::path with_real_folder(const fs::path& recipe) {
   const fs::path whole = fs::absolute(recipe);
   return fs::is_directory(whole) ? fs::canonical(whole) : fs::canonical(whole.parent_path()) / whole.filename();
 }
@@ -153,7 +153,7 @@ std::vector<Job> render(const fs::path& recipe, const RenderOptions& options, Re
   if (!for_platform.target_platform.empty()) variant::check_platform(for_platform.target_platform);
   WarnOnce once(reporter);
   std::vector<Job> jobs = python::is_remote(recipe) ? python::render(recipe, for_platform, once)
-                                                    : evaluate(real_path(recipe), for_platform, once);
+                                                    : evaluate(with_real_folder(recipe), for_platform, once);
   for (Job& job : jobs) {
     job.build_platform = options.build_platform;
     complete(job, for_platform);

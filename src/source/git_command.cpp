@@ -2,6 +2,7 @@
 
 #include "pkgbuild/base/escape.hpp"
 #include "pkgbuild/base/installation.hpp"
+#include "pkgbuild/net/url.hpp"
 
 namespace pkgbuild::source {
 namespace {
@@ -55,14 +56,20 @@ Strings git_records(const Command& command, std::string_view action) {
   return records;
 }
 
-Command with_network(Command command, const net::Settings& settings) {
+Command with_network(Command command, const std::string& url, const net::Settings& settings) {
   auto& variables = command.extra_environment;
   if (!settings.verify_tls) variables["GIT_SSL_NO_VERIFY"] = "1";
   if (!settings.ca_file.empty()) {
     variables[fs::is_directory(settings.ca_file) ? "GIT_SSL_CAPATH" : "GIT_SSL_CAINFO"] = settings.ca_file;
   }
   if (!settings.no_proxy.empty()) variables["no_proxy"] = settings.no_proxy;
-  for (const auto& [scheme, proxy] : settings.proxies) variables[scheme + "_proxy"] = proxy;
+  for (const auto& [scheme, proxy] : settings.proxies) {
+    if (!scheme.contains(':')) variables[scheme + "_proxy"] = proxy;
+  }
+  if (!url.starts_with("http://") && !url.starts_with("https://")) return command;
+  const net::Url parts = net::Url::parse(url);
+  if (const auto own = settings.proxies.find(parts.scheme + "://" + parts.host); own != settings.proxies.end())
+    variables[parts.scheme + "_proxy"] = own->second;
   return command;
 }
 

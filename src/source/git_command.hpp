@@ -17,8 +17,8 @@ Command isolated_command(const fs::path& top, const Strings& arguments);
 /// The NUL-terminated records that a command prints. Throws as `output_of` does.
 Strings git_records(const Command& command, std::string_view action);
 
-/// Adds the TLS and proxy settings.
-Command with_network(Command command, const net::Settings& settings);
+/// Adds the TLS and proxy settings for a command that fetches from `url`.
+Command with_network(Command command, const std::string& url, const net::Settings& settings);
 
 /// The trimmed output, or nothing if git fails.
 std::optional<std::string> ask_git(const fs::path& repository, const Strings& arguments);

@@ -2,6 +2,7 @@
 
 #include "git_command.hpp"
 #include "git_mirror.hpp"
+#include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/globset.hpp"
 #include "pkgbuild/base/regex.hpp"
 
@@ -64,7 +65,7 @@ std::optional<Commit> head_of(const fs::path& checkout) {
 }
 
 std::optional<Checkout> checkout_around(const fs::path& folder) {
-  for (auto top = fs::weakly_canonical(fs::absolute(folder));; top = top.parent_path()) {
+  for (auto top = real_path(folder);; top = top.parent_path()) {
     if (fs::exists(top / ".git")) {
       return Checkout{.top = top, .branch = ask_git(top / ".git", {"symbolic-ref", "--short", "HEAD"}).value_or("")};
     }

@@ -104,7 +104,7 @@ class Mirror {
     arguments.push_back(depth_ > 0 ? fmt::format("--depth={}", depth_) : "--update-shallow");
     append(arguments, {"--", local_path(url_).value_or(url_).string()});
     append(arguments, refspecs);
-    return run(with_network(git_command(folder_, arguments), options_.network));
+    return run(with_network(git_command(folder_, arguments), url_, options_.network));
   }
 
   [[noreturn]] void throw_fetch_error(const ProcessResult& result) const {
@@ -192,7 +192,8 @@ void complete_partial_clone(const Commit& commit, const fs::path& copy, const Fe
   auto fetch = git_command(copy, {"-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags",
                                   "--no-write-fetch-head", "--stdin", "--", url});
   fetch.input = [&](const Sink& write) { write(missing); };
-  output_of(with_network(fetch, options.network), "fetch the files that the partial clone lacks from " + redact(url));
+  output_of(with_network(fetch, url, options.network),
+            "fetch the files that the partial clone lacks from " + redact(url));
 }
 
 std::optional<Commit> find_commit(const fs::path& repository, const std::string& revision) {

@@ -42,7 +42,7 @@ void pull_large_files(const fs::path& folder, const std::string& url, const fs::
   // With the user's configuration, which has the credentials.
   const auto pull =
       work_tree_command(folder, lfs_arguments({"-c", "remote.large.url=" + remote, "lfs", "fetch", "large"}));
-  output_of(with_network(pull, options.network), "fetch the large files of " + redact(url));
+  output_of(with_network(pull, url, options.network), "fetch the large files of " + redact(url));
   copy_tree(storage / "objects", repository / "lfs/objects", {.hard_links = true});
 }
 

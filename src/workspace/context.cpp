@@ -1,5 +1,6 @@
 #include "context.hpp"
 
+#include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/cache/store.hpp"
 #include "pkgbuild/cache/upkeep.hpp"
 #include "pkgbuild/net/retry.hpp"
@@ -71,7 +72,7 @@ env::Repository& Context::repository(const Strings& recipe_channels, const std::
   env::Channels channels{.override_defaults = settings_.override_channels || !recipe_channels.empty(),
                          .platform = platform};
   for (const std::string& name : settings_.channels) {
-    const fs::path folder = name.contains("://") ? fs::path() : fs::weakly_canonical(fs::absolute(name));
+    const fs::path folder = name.contains("://") ? fs::path() : real_path(name);
     // The output folder, which conda-build calls "local", is always searched.
     if (name == "local" || folder == settings_.output_folder) continue;
     channels.names.push_back(!folder.empty() && fs::exists(folder / "noarch") ? folder.string() : name);

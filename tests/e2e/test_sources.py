@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from cluster import wait_until
 from harness import index_of, members, run, write_files
+from loopback import NOWHERE, Server, files_of
 from nightly_project import free_port
 
 PAYLOAD = random.Random(1).randbytes(400_000)
@@ -73,6 +74,18 @@ def commit(folder, files):
     git(folder, "init", "--initial-branch=main")
     git(folder, "add", "--all")
     git(folder, "commit", "--message=Change")
+
+
+@pytest.mark.usefixtures("cache")
+def test_git_goes_through_the_proxy_of_its_host(pkgbuild, tmp_path):
+    commit(tmp_path / "served", {"file": "1"})
+    git(tmp_path / "served", "update-server-info")
+
+    with Server(files_of(tmp_path / "served")) as proxy:
+        write_files(tmp_path, {"condarc": f"proxy_servers:\n  http://127.0.0.1: {proxy.url}\n"})
+        pkgbuild.env |= {"CONDARC": str(tmp_path / "condarc"), "no_proxy": "", "NO_PROXY": ""}
+        [package] = pkgbuild.build(recipe(tmp_path / "r", f"{{git_url: '{NOWHERE}/.git'}}"))
+    assert members(package)["src/file"] == b"1"
 
 
 def test_a_download_comes_from_the_first_mirror_that_has_it_and_then_from_the_cache(pkgbuild, server, cache, tmp_path):

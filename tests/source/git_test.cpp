@@ -130,8 +130,8 @@ TEST_CASE_METHOD(SourceFixture, "a remote repository that is not cached is not a
 
 TEST_CASE("git gets a folder of certificates as a folder, and a bundle as a file") {
   const TemporaryFolder folder;
-  CHECK(with_network({}, {.ca_file = folder.path()}).extra_environment ==
+  CHECK(with_network({}, "", {.ca_file = folder.path()}).extra_environment ==
         Environment{{"GIT_SSL_CAPATH", folder.path()}});
-  CHECK(with_network({}, {.ca_file = folder / "a.pem"}).extra_environment ==
+  CHECK(with_network({}, "", {.ca_file = folder / "a.pem"}).extra_environment ==
         Environment{{"GIT_SSL_CAINFO", folder / "a.pem"}});
 }

@@ -49,6 +49,9 @@ void copy_tree(const fs::path& from, const fs::path& to, const CopyOptions& opti
 /// Whether the folder's filesystem has next to no room. It explains the failure of a program that does not say so.
 bool is_disk_full(const fs::path& folder);
 
+/// Absolute, and with its links followed as far as it exists.
+fs::path real_path(const fs::path& path);
+
 /// Whether `path` is `folder` or below it, by their text alone.
 bool is_inside(const fs::path& path, const fs::path& folder);
 

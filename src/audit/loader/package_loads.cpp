@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/base/regex.hpp"
 
 namespace pkgbuild::audit {
@@ -126,7 +127,7 @@ Loader::Settings PackageLoads::settings(const Claims& claims) const {
 }
 
 std::string PackageLoads::installed(const std::string& path) const {
-  if (inventory_.root.empty()) return fs::weakly_canonical(fs::absolute(path));
+  if (inventory_.root.empty()) return real_path(path);
   const auto place = std::ranges::find_if(places_, [&](const auto& each) { return path.starts_with(each.first); });
   return place->second + "/" + path.substr(place->first.size());
 }
