@@ -34,6 +34,21 @@ def test_a_project_gives_its_name_and_version(pkgbuild, tmp_path, files, flags):
     assert pkgbuild("render", recipe).stderr == ""
 
 
+@pytest.mark.parametrize(
+    ("files", "module"),
+    [
+        ([], "fast_fft"),
+        (["Fast_FFT.py"], "Fast_FFT"),
+        (["src/Fast_FFT/__init__.py", "src/helpers/__init__.py"], "Fast_FFT"),
+        (["ffft/__init__.py", "tests/__init__.py"], "ffft"),
+        (["one/__init__.py", "two/__init__.py"], "fast_fft"),
+    ],
+)
+def test_the_test_imports_the_module_that_the_project_has(pkgbuild, tmp_path, files, module):
+    write_files(tmp_path, {"setup.py": "setup(name='Fast-FFT', version='1')"} | dict.fromkeys(files, ""))
+    assert (tmp_path / pkgbuild.json("init")["recipe"]).read_text().endswith(f"imports:\n    - {module}\n")
+
+
 @FORMATS
 def test_nothing_is_overwritten(pkgbuild, tmp_path, flags):
     write_files(tmp_path / "x", {"src/scale.cu": "mine"})

@@ -67,12 +67,29 @@ std::string package_version(const Project& project, const ScaffoldOptions& optio
   return options.version;
 }
 
+/// What the project's users import: the package of its name in any letter case, or else its only one.
+std::string module_name(const fs::path& folder, const std::string& package) {
+  const std::string expected = replace_all(package, "-", "_");
+  Strings found;
+  for (const fs::path& parent : {folder, folder / "src"}) {
+    std::error_code missing;
+    for (const fs::path& entry : fs::directory_iterator(parent, missing)) {
+      const std::string name = entry.stem();
+      const bool is_package = fs::exists(entry / "__init__.py", missing);
+      if (lower(name) == expected && (is_package || entry.extension() == ".py")) return name;
+      if (is_package && !contains(words("test tests docs examples benchmarks tools scripts src"), name))
+        found.push_back(name);
+    }
+  }
+  return found.size() == 1 ? found.front() : expected;
+}
+
 StringMap template_values(const fs::path& folder, const Project& project, const ScaffoldOptions& options) {
   const auto name = package_name(folder, project, options);
   return {{"@NAME@", name},
           {"@VERSION@", package_version(project, options)},
           {"@SOURCE@", project.exists ? ".." : "src"},
-          {"@MODULE@", replace_all(name, "-", "_")},
+          {"@MODULE@", module_name(folder, name)},
           {"@BACKEND@", "- " + join(project.build_backend, "\n    - ")},
           {"@TEST@", project.exists ? "[]  # Add commands that try the installed files."
                                     : fmt::format(R"(['test -f "$PREFIX/lib/lib{}.so"'])", name)}};
