@@ -2,6 +2,7 @@
 
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/cli/build_flags.hpp"
+#include "pkgbuild/cli/wheel_flags.hpp"
 
 namespace pkgbuild::cli {
 namespace {
@@ -12,12 +13,14 @@ class Rebuild final : public Command {
     arguments.option("PACKAGE", package_, "PACKAGE", "A conda package or wheel that pkgbuild built");
     arguments.option("--recipe", recipe_, "RECIPE", "The recipe or project (default: the one in the package)");
     runner_.declare(arguments);
+    wheel_.declare_indexes(arguments);
   }
 
   int run(const Context& context) override {
-    const build::Rebuilt rebuilt =
-        build::rebuild({.package = package_, .recipe = recipe_, .config_folders = config_folders(context)},
-                       runner_.options(context), context.reporter);
+    build::Options options = runner_.options(context);
+    options.wheel = wheel_.options();
+    const build::Rebuilt rebuilt = build::rebuild(
+        {.package = package_, .recipe = recipe_, .config_folders = config_folders(context)}, options, context.reporter);
     Json differences = Json::Array{};
     std::string text = fmt::format("{}: the same bytes, sha256 {}", package_, rebuilt.sha256);
     if (!rebuilt.identical) text = fmt::format("{} differs from {}", package_, shown_path(rebuilt.file));
@@ -42,6 +45,7 @@ class Rebuild final : public Command {
   std::string package_;
   std::string recipe_;
   RunnerFlags runner_;
+  WheelFlags wheel_;
 };
 
 const bool rebuild_registered =
