@@ -96,9 +96,8 @@ Made restore_or_make(Workspace& workspace, BuildSpec& spec, const fs::path& fold
   }
   const cache::Entry entry = store.obtain(key, [&](const fs::path& data) {
     Made made = make(data);
-    const cache::Key settled = final_key();
     std::tie(made.backend_requirements, made.late_packages) = std::tie(spec.backend_requirements, spec.late_packages);
-    std::tie(made.key, made.digest) = std::pair(settled.fields(), settled.digest());
+    made.key = final_key().fields();
     write_file(data / made_file, encode(made).dump());
   });
   if (remote) upload_folder(*remote, key.digest(), entry.folder, workspace.reporter());

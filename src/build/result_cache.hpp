@@ -14,7 +14,6 @@ struct Made {
   Strings late_packages;
   /// The spec's key as it stood at the end, with those requirements. Empty without a cache.
   StringMap key;
-  std::string digest;
 };
 
 /// Links the packages that the cache has for `spec` into `folder`. Otherwise `make` first writes them below the folder

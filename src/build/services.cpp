@@ -1,18 +1,15 @@
 #include "services.hpp"
 
 #include "base/reflect.hpp"
+#include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/cache/upkeep.hpp"
 
 namespace pkgbuild::build {
 namespace {
 
-fs::path anchored(const fs::path& path) {
-  return fs::weakly_canonical(fs::absolute(path));
-}
-
 fs::path shared_cache(const Options& options) {
   const std::string given = value_or(options.environment, "PKGBUILD_SHARED_CACHE_DIR");
-  return anchored(given.empty() ? options.cache : fs::path(given));
+  return real_path(given.empty() ? options.cache : fs::path(given));
 }
 
 workspace::Settings workspace_settings(const Options& options) {
@@ -26,7 +23,7 @@ workspace::Settings workspace_settings(const Options& options) {
           .channels = options.channels,
           .override_channels = options.override_channels,
           .indexes = workspace::PipIndexes{wheel.index_url, wheel.extra_index_urls, wheel.find_links, wheel.pre},
-          .output_folder = anchored(options.output_folder),
+          .output_folder = real_path(options.output_folder),
           .upstream_folders = options.upstream_folders,
           .upstream_wheels = options.upstream_wheels,
           .network = options.network,
@@ -48,20 +45,16 @@ void trim_caches(const Options& options) {
   const std::string given = value_or(options.environment, "PKGBUILD_CACHE_LIMIT", "50GB");
   const auto limit = parse_size(given);
   if (!limit) throw InputError(fmt::format("PKGBUILD_CACHE_LIMIT is '{}', not a size such as 20GB", given));
-  if (std::error_code error; !fs::create_directories(options.cache, error) && error) {
-    throw Failure(fmt::format("cannot make the cache folder {}: {}", options.cache.string(), error.message()),
-                  "point PKGBUILD_CACHE_DIR at a folder that you can write to");
-  }
   for (const fs::path& root : {options.cache, shared_cache(options)}) cache::trim_daily(root, *limit);
 }
 
 source::FetchOptions fetch_options(const Options& options) {
-  source::FetchOptions fetch{.cache = anchored(options.cache), .network = options.network_settings};
+  source::FetchOptions fetch{.cache = real_path(options.cache), .network = options.network_settings};
   fetch.ignored = {fetch.cache, shared_cache(options)};
   for (const fs::path& folder : {options.output_folder, options.log_folder}) {
-    if (!folder.empty()) fetch.ignored.push_back(anchored(folder));
+    if (!folder.empty()) fetch.ignored.push_back(real_path(folder));
   }
-  for (const fs::path& folder : options.ignored) fetch.ignored.push_back(anchored(folder));
+  for (const fs::path& folder : options.ignored) fetch.ignored.push_back(real_path(folder));
   return fetch;
 }
 

@@ -3,6 +3,8 @@
 #include "base/reflect.hpp"
 #include "make.hpp"
 #include "packager.hpp"
+#include "pkgbuild/base/digest.hpp"
+#include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/channel/local.hpp"
 #include "result_cache.hpp"
 #include "runner/gpus.hpp"
@@ -124,7 +126,7 @@ void build_stage(Services& services, StagedJob& job, Log& log, std::span<const S
   }
 
   const fs::path logs = options.log_folder.empty() ? options.output_folder / "logs" : options.log_folder;
-  result.log = fs::weakly_canonical(fs::absolute(logs)) / (result.title + ".log");
+  result.log = real_path(logs) / (result.title + ".log");
   const std::string recipe_folder = spec.job.recipe_file.parent_path();
   result.status = Result::Status::cached;
   const Made made = restore_or_make(workspace, spec, job.folder, [&](const fs::path& folder) {
@@ -137,7 +139,7 @@ void build_stage(Services& services, StagedJob& job, Log& log, std::span<const S
     fresh.diagnostics = relocated(log.take_diagnostics(), recipe_folder, recipe_folder_mark);
     return fresh;
   });
-  job.key = made.digest;
+  job.key = digest(Json(made.key).dump());
   result.artifacts = made.artifacts;
   for (Artifact& artifact : result.artifacts) artifact.file = job.folder / artifact.file;
   if (result.status == Result::Status::cached) {

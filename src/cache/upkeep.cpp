@@ -93,9 +93,18 @@ void evict(const fs::path& root, const fs::path& folder) {
   fs::rename(folder, scratch / "evicted", gone);
 }
 
+void make_root(const fs::path& root) {
+  if (std::error_code error; !fs::create_directories(root, error) && error) {
+    throw Failure(
+        fmt::format("cannot make the cache folder {}: {}", root.string(), error.message()),
+        "point PKGBUILD_CACHE_DIR at a folder that you can write to, and PKGBUILD_SHARED_CACHE_DIR if you set it");
+  }
+}
+
 }  // namespace
 
 FileLock mark_in_use(const fs::path& root) {
+  make_root(root);
   return FileLock(root / use_lock, FileLock::Mode::shared);
 }
 
@@ -130,6 +139,7 @@ std::uint64_t trim(const fs::path& root, std::uint64_t limit) {
 }
 
 void trim_daily(const fs::path& root, std::uint64_t limit) {
+  make_root(root);
   const fs::path stamp = root / "trimmed";
   const bool is_first = !fs::exists(stamp);
   if (!is_first && fs::file_time_type::clock::now() - fs::last_write_time(stamp) < std::chrono::days(1)) return;

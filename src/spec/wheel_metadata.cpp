@@ -32,9 +32,10 @@ std::vector<std::pair<std::string, std::string>> WheelMetadata::normalized() con
 
 Strings WheelMetadata::all(std::string_view name) const {
   Strings values;
-  for (auto& [field, value] : normalized()) {
-    if (field == name) values.push_back(std::move(value));
+  for (const auto& [field, value] : fields) {
+    if (lower(field) == name) values.push_back(value);
   }
+  if (name == "description" && !trim(body).empty()) values.push_back(normalized().back().second);
   return values;
 }
 

@@ -250,3 +250,11 @@ def test_a_restored_package_is_left_in_place_unless_its_other_format_is_of_anoth
     assert build("touch $PREFIX/first", "tar.bz2").st_ino == first.st_ino
     other = build("touch $PREFIX/other", "conda")
     assert build("touch $PREFIX/first", "tar.bz2").st_mtime_ns > other.st_mtime_ns
+
+
+@pytest.mark.parametrize("command", ["build", "debug"])
+def test_a_cache_folder_that_cannot_be_made_is_named_with_its_variable(pkgbuild, tmp_path, command):
+    write_files(tmp_path, {"file": "", "r/meta.yaml": "package: {name: demo, version: 1}"})
+    failed = pkgbuild(command, "r", env={"PKGBUILD_CACHE_DIR": str(tmp_path / "file/cache")}, status=1)
+    assert f"cannot make the cache folder {tmp_path}/file/cache" in failed.stderr
+    assert "point PKGBUILD_CACHE_DIR" in failed.stderr
