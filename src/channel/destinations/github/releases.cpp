@@ -122,14 +122,15 @@ void Releases::remove(const Release& release) {
 void Releases::throw_refused_upload(std::int64_t release_id, const std::string& name, const net::Response& response) {
   forget();
   const auto release = std::ranges::find(all(), release_id, &Release::id);
-  if (release == all().end() || release->is_immutable)
+  // The next try comes after a pause.
+  forget();
+  if (release == releases_.end() || release->is_immutable)
     throw net::TransientError(fmt::format("another publisher closed the release that {} was going to", name));
   if (!response.body.contains("already_exists")) throw Failure(net::describe(response));
   // The record of someone else's release may lack the failed upload that has the name.
   for (const Json& json : api_.get_all(fmt::format("/releases/{}/assets", release_id)).value_or(Json::Array())) {
     if (const Asset other = read_asset(json); other.name == name && !other.is_whole) remove_unfinished(*release, other);
   }
-  forget();
   throw name_taken(name);
 }
 
