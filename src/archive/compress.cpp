@@ -61,7 +61,8 @@ void compress_zstd(const Producer& input, std::uint64_t size_bound, const Compre
   }
   set(ZSTD_c_enableLongDistanceMatching, 1);
   // Never 0 workers: that is another algorithm, with other bytes.
-  set(ZSTD_c_nbWorkers, static_cast<int>(std::min(thread_count(compression), max_zstd_threads)));
+  const bool is_one_job = window_log <= small_window_log;
+  set(ZSTD_c_nbWorkers, is_one_job ? 1 : static_cast<int>(std::min(thread_count(compression), max_zstd_threads)));
   // The top levels are for those who want the smallest file, whatever it costs.
   if (compression.level < 16) set(ZSTD_c_jobSize, job_size);
 

@@ -10,6 +10,16 @@
 namespace pkgbuild::audit {
 namespace {
 
+const yaml::Node& gpu_table() {
+  static const yaml::Node table = yaml::load(data_folder() / "share/audit/gpus.yaml");
+  return table;
+}
+
+const yaml::Node& library_table() {
+  static const yaml::Node table = yaml::load(data_folder() / "share/audit/libraries.yaml");
+  return table;
+}
+
 std::string plain_gpu_name(std::string_view name) {
   static const Regex noise(R"(nvidia|geforce|tesla|amd|instinct|radeon|[\s_-])");
   return noise.replace(lower(name), "");
@@ -36,13 +46,11 @@ Catalog::Catalog(std::vector<variant::Toolchain> toolchains)
     : Catalog([known = std::move(toolchains)] { return known; }) {}
 
 Catalog::Catalog(std::function<std::vector<variant::Toolchain>()> list_toolchains)
-    : toolchains_(std::async(std::launch::deferred, std::move(list_toolchains))),
-      gpus_(yaml::load(data_folder() / "share/audit/gpus.yaml")),
-      libraries_(yaml::load(data_folder() / "share/audit/libraries.yaml")) {}
+    : toolchains_(std::async(std::launch::deferred, std::move(list_toolchains))) {}
 
 std::map<variant::Release, std::string> Catalog::drivers() const {
   std::map<variant::Release, std::string> known;
-  for (const auto& [release, driver] : gpus_["drivers"].text_map()) {
+  for (const auto& [release, driver] : gpu_table()["drivers"].text_map()) {
     known[variant::parse_release(release).value()] = driver;
   }
   for (const variant::Toolchain& toolchain : toolchains_.get()) {
@@ -54,13 +62,13 @@ std::map<variant::Release, std::string> Catalog::drivers() const {
 
 Strings Catalog::gpu_architectures() const {
   Strings architectures;
-  const yaml::Node gpus = gpus_["gpus"];
+  const yaml::Node gpus = gpu_table()["gpus"];
   for (const yaml::Entry& entry : gpus.entries()) architectures.push_back(entry.key);
   return architectures;
 }
 
 Strings Catalog::gpu_names(std::string_view architecture) const {
-  return gpus_["gpus"][variant::amd_processor(architecture)].texts();
+  return gpu_table()["gpus"][variant::amd_processor(architecture)].texts();
 }
 
 std::string Catalog::find_gpu(std::string_view name) const {
@@ -82,11 +90,11 @@ std::string Catalog::find_gpu(std::string_view name) const {
 }
 
 bool Catalog::generic_target_serves(std::string_view target, std::string_view processor) const {
-  return matches_any(gpus_["generic_targets"][target].texts(), processor);
+  return matches_any(gpu_table()["generic_targets"][target].texts(), processor);
 }
 
 variant::Release Catalog::first_driver(std::string_view gpu) const {
-  return variant::parse_release(gpus_["first_driver"][gpu].text_or("")).value_or(variant::Release{});
+  return variant::parse_release(gpu_table()["first_driver"][gpu].text_or("")).value_or(variant::Release{});
 }
 
 int Catalog::runtime_major(variant::Backend backend, const variant::Release& release) const {
@@ -125,7 +133,7 @@ variant::Release Catalog::find_driver(std::string_view version) const {
 }
 
 bool Catalog::library_is_in(std::string_view group, std::string_view library) const {
-  return matches_any(libraries_.required(group).texts(), library_stem(library));
+  return matches_any(library_table().required(group).texts(), library_stem(library));
 }
 
 bool Catalog::is_vendor_library(std::string_view library) const {
@@ -133,21 +141,21 @@ bool Catalog::is_vendor_library(std::string_view library) const {
 }
 
 bool Catalog::is_platform_package(std::string_view package) const {
-  return matches_any(libraries_["platform_packages"].texts(), package);
+  return matches_any(library_table()["platform_packages"].texts(), package);
 }
 
 std::optional<bool> Catalog::package_provides(std::string_view package, std::string_view library) const {
   const std::string stem = library_stem(library);
-  const yaml::Node packages = libraries_["packages"];
+  const yaml::Node packages = library_table()["packages"];
   for (const yaml::Entry& entry : packages.entries()) {
     if (wildcard_match(entry.key, package)) return matches_any(entry.value.texts(), stem);
   }
-  if (matches_any(libraries_["partly_known"][package].texts(), stem)) return true;
+  if (matches_any(library_table()["partly_known"][package].texts(), stem)) return true;
   return std::nullopt;
 }
 
 bool Catalog::may_define(std::string_view library, std::string_view symbol) const {
-  const Strings patterns = libraries_["symbols"][library_stem(library)].texts();
+  const Strings patterns = library_table()["symbols"][library_stem(library)].texts();
   return patterns.empty() || matches_any(patterns, symbol);
 }
 

@@ -52,8 +52,6 @@ class Catalog {
   [[nodiscard]] std::map<variant::Release, std::string> drivers() const;
 
   std::shared_future<std::vector<variant::Toolchain>> toolchains_;
-  yaml::Node gpus_;
-  yaml::Node libraries_;
 };
 
 }  // namespace pkgbuild::audit

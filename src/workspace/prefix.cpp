@@ -124,7 +124,8 @@ Prefix Workspace::install(env::Records records, Use use) {
   if (is_host && !is_for_windows()) prefix.seen_as = padded(prefix.seen_as.parent_path());
   if (is_host && !runner_.isolated()) prefix.folder = prefix.seen_as = padded(prefix.folder);
   // Without overlays only a full copy keeps a script's writes out of the cache.
-  prefix.access = runner_.has_overlays() ? Access::guarded : Access::read_write;
+  // An empty environment has nothing to guard, and taking an overlay down flushes the whole disk.
+  prefix.access = runner_.has_overlays() && !records.empty() ? Access::guarded : Access::read_write;
 
   env::Records remote;
   env::Records local;
