@@ -123,4 +123,21 @@ std::string cyclonedx(const Subject& subject) {
   return document.dump(1) + "\n";
 }
 
+std::string for_slice(Json document, const fs::path& root, const Strings& rewritten, const Strings& architectures) {
+  Json::Array components = document["components"].array();
+  for (Json& component : components) {
+    const Json::Array copies = component["evidence"]["occurrences"].array();
+    const std::string file = copies.empty() ? "" : copies.front()["location"].string_or("");
+    if (component.contains("hashes") && contains(rewritten, file))
+      component.set("hashes", sha256_list(digest_file(root / file)));
+  }
+  Json::Array properties = document["metadata"]["component"]["properties"].array();
+  for (Json& property : properties) {
+    if (property["name"] == Json("pkgbuild:architectures")) property.set("value", join(architectures, ","));
+  }
+  document.member("metadata").member("component").set("properties", std::move(properties));
+  document.set("components", std::move(components)).erase("serialNumber");
+  return document.set("serialNumber", serial_number_of(document)).dump(1) + "\n";
+}
+
 }  // namespace pkgbuild::sbom

@@ -40,4 +40,7 @@ struct Subject {
 /// Equal subjects give equal bytes.
 std::string cyclonedx(const Subject& subject);
 
+/// Turns a whole package's document into that of its slice, whose files lie below `root`.
+std::string for_slice(Json document, const fs::path& root, const Strings& rewritten, const Strings& architectures);
+
 }  // namespace pkgbuild::sbom

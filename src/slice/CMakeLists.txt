@@ -1,1 +1,1 @@
-pkgbuild_module(slice USES base spec binary archive variant audit pack wheel)
+pkgbuild_module(slice USES base spec binary archive variant audit pack wheel sbom)

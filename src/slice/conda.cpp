@@ -73,7 +73,7 @@ fs::path write_conda_slice(const CutTree& tree, const fs::path& whole, const Opt
   add_spec(index, "constrains", fmt::format("{} <0a0", spec::builder_virtual_package));
   write_file(tree.root / "info/index.json", index.dump(2));
   update_paths(tree);
-  update_stored_report(tree.root / "info/pkgbuild/audit.json", tree.report);
+  update_reports(tree, tree.root / "info");
   pack::write_conda_package(tree.root, options.folder / name, {.timestamp = time, .level = options.compression_level});
   return options.folder / name;
 }

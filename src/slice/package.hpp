@@ -22,7 +22,7 @@ fs::path write_conda_slice(const CutTree& tree, const fs::path& whole, const Opt
 fs::path write_wheel_slice(const CutTree& tree, const fs::path& whole, const Options& options);
 
 Json audit_tree(const fs::path& root, const Options& options);
-/// Does nothing if the package has no such file.
-void update_stored_report(const fs::path& file, const Json& report);
+/// Brings the audit's report and the SBOM in step, if `metadata`, the info or dist-info folder, has them.
+void update_reports(const CutTree& tree, const fs::path& metadata);
 
 }  // namespace pkgbuild::slice

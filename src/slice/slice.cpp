@@ -9,6 +9,7 @@
 #include "pkgbuild/base/folders.hpp"
 #include "pkgbuild/variant/toolchain_architecture.hpp"
 #include "pkgbuild/wheel/unpacked.hpp"
+#include "sbom/cyclonedx.hpp"
 #include "spec/slice_name.hpp"
 
 namespace pkgbuild::slice {
@@ -170,9 +171,15 @@ Json with_device_code_of(Json report, const Json& later) {
   return report;
 }
 
-void update_stored_report(const fs::path& file, const Json& report) {
-  if (!fs::exists(file) || fs::is_symlink(file.parent_path())) return;
-  write_file(file, with_device_code_of(Json::load(file), report).dump(1) + "\n");
+void update_reports(const CutTree& tree, const fs::path& metadata) {
+  const auto is_own = [](const fs::path& file) { return fs::exists(file) && !fs::is_symlink(file.parent_path()); };
+  if (const fs::path file = metadata / "pkgbuild/audit.json"; is_own(file))
+    write_file(file, with_device_code_of(Json::load(file), tree.report).dump(1) + "\n");
+  if (const fs::path file = metadata / sbom::file_name; is_own(file)) {
+    Strings architectures;
+    for (const Json& each : tree.report["architectures"].array()) architectures.push_back(each["name"].string());
+    write_file(file, sbom::for_slice(Json::load(file), tree.root, tree.rewritten, architectures));
+  }
 }
 
 }  // namespace pkgbuild::slice

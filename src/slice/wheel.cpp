@@ -46,7 +46,7 @@ fs::path write_variant(wheel::Unpacked& unpacked, const spec::GpuSupport& suppor
 
 fs::path write_wheel_slice(const CutTree& tree, const fs::path& whole, const Options& options) {
   wheel::Unpacked unpacked = wheel::open_folder(tree.root);
-  update_stored_report(tree.root / unpacked.dist_info / "pkgbuild/audit.json", tree.report);
+  update_reports(tree, tree.root / unpacked.dist_info);
   std::string start = spec::parse_wheel_name(whole.filename().string()).variant;
   if (!options.competing_toolkit.empty()) start = share_version(unpacked);
   if (start.ends_with(spec::whole_label)) start.resize(start.size() - spec::whole_label.size());

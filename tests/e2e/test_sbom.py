@@ -39,3 +39,19 @@ def test_a_stripped_static_runtime_and_a_copied_one_are_named_with_their_release
     used = {each["hashes"][0]["content"] for each in sbom["components"] if each["scope"] == "excluded"}
     assert used == {record["sha256"] for record in locked["build"] + locked["host"]}
     assert str(tmp_path) not in json.dumps(sbom)
+
+
+def test_a_slice_has_its_own_architectures_and_checksums(pkgbuild, tmp_path):
+    copying = RECIPE.replace("$BUILD_PREFIX/lib/libcudart.so.12", "$PREFIX/lib/libshared.so").replace(
+        "cudart-0", "curand-0"
+    )
+    recipe = write_files(tmp_path / "recipe", {"meta.yaml": copying, "src/kernel.cu": "__global__ void step() {}"})
+    whole, ampere, _ = pkgbuild.build(recipe, "--cuda", "12.6", "--arch", "8.0;9.0", "--slice")
+    checksums = set()
+    for package, architectures in (whole, "sm_80,sm_90"), (ampere, "sm_80"):
+        sbom = sbom_of(package)
+        assert {"name": "pkgbuild:architectures", "value": architectures} in sbom["metadata"]["component"]["properties"]
+        (library,) = [each for each in sbom["components"] if each["bom-ref"] == "bundled:libcurand"]
+        assert library["hashes"][0]["content"] == sha256(members(package)["lib/libcurand-0123abcd.so.12"])
+        checksums |= {library["hashes"][0]["content"], sbom["serialNumber"]}
+    assert len(checksums) == 4
