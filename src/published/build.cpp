@@ -12,7 +12,7 @@
 namespace pkgbuild::published {
 namespace {
 
-using Files = std::vector<const File*>;
+using Files = Holdings::Files;
 
 std::string_view public_version(const spec::Record& record) {
   return std::string_view(record.version).substr(0, record.version.find('+'));
@@ -22,10 +22,6 @@ std::string_view public_version(const spec::Record& record) {
 bool is_lower(const spec::Record& left, const spec::Record& right) {
   const std::weak_ordering order = spec::compare_versions(public_version(left), public_version(right));
   return std::is_eq(order) ? left.build_number < right.build_number : std::is_lt(order);
-}
-
-bool is_slice(const File& file) {
-  return spec::whole_file_name(file.stored.record.file_name).has_value();
 }
 
 const File& leading_file(Files own, const Wanted& wanted) {
@@ -44,8 +40,8 @@ const File& leading_file(Files own, const Wanted& wanted) {
 
 class Collector {
  public:
-  Collector(const std::vector<File>& files, const File& leader)
-      : files_(files), build_{.note = note_of(leader.stored), .is_whole = true} {
+  Collector(const Holdings& holdings, const File& leader)
+      : holdings_(holdings), build_{.note = note_of(leader.stored), .is_whole = true} {
     add(leader);
   }
 
@@ -64,15 +60,14 @@ class Collector {
       const channel::StoredFile& stored = file.stored;
       return stored.record.name == package.name && (package.subdir.empty() || stored.record.subdir == package.subdir) &&
              stored.record.file_name.ends_with(package.extension) &&
-             (package.variant.empty() || stored.declaration["variant"] == Json(package.variant)) && !is_slice(file);
+             (package.variant.empty() || stored.declaration["variant"] == Json(package.variant));
     };
     if (std::ranges::any_of(build_.files, is_it)) return;
-    const auto shared = std::ranges::find_if(files_, [&](const File& file) {
-      if (!is_it(file) || !has_same_version(file)) return false;
-      const Note note = note_of(file.stored);
-      return note.plan == build_.note.plan && note.cell != build_.note.cell;
-    });
-    if (shared != files_.end()) return add(*shared);
+    for (const File* file : holdings_.of_package(package.name, package.variant)) {
+      if (!is_it(*file) || !has_same_version(*file)) continue;
+      const Note note = note_of(file->stored);
+      if (note.plan == build_.note.plan && note.cell != build_.note.cell) return add(*file);
+    }
     build_.is_whole = false;
   }
 
@@ -84,10 +79,10 @@ class Collector {
   Build with_slices() && {
     std::set<std::string> wholes;
     for (const File& file : build_.files) wholes.insert(file.stored.record.file_name);
-    for (const File& file : files_) {
-      const std::string& name = file.stored.record.file_name;
-      const auto whole = spec::whole_file_name(name);
-      if (whole && wholes.contains(*whole) && taken_.insert(name).second) build_.files.push_back(file);
+    for (const std::string& whole : wholes) {
+      for (const File* slice : holdings_.slices_of(whole)) {
+        if (taken_.insert(slice->stored.record.file_name).second) build_.files.push_back(*slice);
+      }
     }
     return std::move(build_);
   }
@@ -105,7 +100,7 @@ class Collector {
     if (taken_.insert(kind).second) build_.files.push_back(file);
   }
 
-  const std::vector<File>& files_;
+  const Holdings& holdings_;
   Build build_;
   std::set<std::string> taken_;
 };
@@ -144,14 +139,39 @@ std::optional<Build> build_from_json(const Json& json) {
   return build;
 }
 
-std::optional<Build> last_build(const std::vector<File>& files, const Wanted& wanted) {
-  Files own;
-  for (const File& file : files) {
-    const bool may_be_own = file.stored.declaration["cell"]["id"] == Json(wanted.note.cell);
-    if (may_be_own && note_of(file.stored).is_of_same_cell(wanted.note) && !is_slice(file)) own.push_back(&file);
+void Holdings::add(const File& file) {
+  const channel::StoredFile& stored = file.stored;
+  if (const auto whole = spec::whole_file_name(stored.record.file_name)) {
+    by_whole_.emplace(*whole, &file);
+    return;
   }
+  by_cell_.emplace(stored.declaration["cell"]["id"].dump(), &file);
+  by_package_.emplace(stored.record.name, &file);
+  by_package_.emplace(stored.record.name + stored.declaration["variant"].dump(), &file);
+}
+
+Files Holdings::find(const Index& index, const std::string& key) {
+  const auto [first, last] = index.equal_range(key);
+  return std::ranges::subrange(first, last) | std::views::values | std::ranges::to<Files>();
+}
+
+Files Holdings::of_cell(const std::string& id) const {
+  return find(by_cell_, Json(id).dump());
+}
+
+Files Holdings::of_package(const std::string& name, const std::string& variant) const {
+  return find(by_package_, variant.empty() ? name : name + Json(variant).dump());
+}
+
+Files Holdings::slices_of(const std::string& whole_file_name) const {
+  return find(by_whole_, whole_file_name);
+}
+
+std::optional<Build> last_build(const Holdings& holdings, const Wanted& wanted) {
+  Files own = holdings.of_cell(wanted.note.cell);
+  std::erase_if(own, [&](const File* file) { return !note_of(file->stored).is_of_same_cell(wanted.note); });
   if (own.empty()) return std::nullopt;
-  Collector collector(files, leading_file(own, wanted));
+  Collector collector(holdings, leading_file(own, wanted));
   collector.add_own(own, wanted.is_nightly);
   for (const Wanted::CondaPackage& package : wanted.conda_packages) collector.require(package);
   collector.require_wheels(static_cast<std::ptrdiff_t>(wanted.wheels));

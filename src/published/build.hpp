@@ -46,9 +46,32 @@ struct Wanted {
   bool is_nightly = false;
 };
 
+/// The files that some destinations hold, indexed so that a cell's look does not grow with the other cells' files.
+class Holdings {
+ public:
+  using Files = std::vector<const File*>;
+
+  /// `file` must outlive this.
+  void add(const File& file);
+
+  /// Whole packages, by the cell that their note names.
+  [[nodiscard]] Files of_cell(const std::string& id) const;
+  /// Whole packages. An empty `variant` stands for any.
+  [[nodiscard]] Files of_package(const std::string& name, const std::string& variant) const;
+  [[nodiscard]] Files slices_of(const std::string& whole_file_name) const;
+
+ private:
+  using Index = std::multimap<std::string, const File*>;
+  static Files find(const Index& index, const std::string& key);
+
+  Index by_cell_;
+  Index by_package_;
+  Index by_whole_;
+};
+
 /// The cell's build that installers would take. Of releases, one with tonight's `planned` inputs goes before those of
 /// higher versions.
-std::optional<Build> last_build(const std::vector<File>& files, const Wanted& wanted);
+std::optional<Build> last_build(const Holdings& holdings, const Wanted& wanted);
 
 /// Makes `folder` a channel with the build's files, and downloads those that it lacks. Throws Failure if one is gone or
 /// has other bytes.

@@ -86,10 +86,10 @@ std::map<std::string, Strings> DestinationSurvey::nightly_versions() const {
   return versions;
 }
 
-const std::vector<published::File>& DestinationSurvey::files_for(const Publishing& publish) {
+const published::Holdings& DestinationSurvey::files_for(const Publishing& publish) {
   const auto [joined, is_new] = joined_.try_emplace(places_of(publish));
   for (const Place& place : is_new ? joined->first : std::vector<Place>()) {
-    std::ranges::copy(files_[place], std::back_inserter(joined->second));
+    for (const published::File& file : files_[place]) joined->second.add(file);
     if (const auto problem = problems_.extract(place.first)) {
       workspace_.reporter.warning(
           {}, redact(fmt::format("cannot see what {} has, so only this machine's records count: {}", place.first,

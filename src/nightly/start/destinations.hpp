@@ -24,11 +24,11 @@ class DestinationSurvey {
   /// A destination's name and a label.
   using Place = std::pair<std::string, std::string>;
 
-  const std::vector<published::File>& files_for(const Publishing& publish);
+  const published::Holdings& files_for(const Publishing& publish);
 
   const Workspace& workspace_;
   std::map<Place, std::vector<published::File>> files_;
-  std::map<std::vector<Place>, std::vector<published::File>> joined_;
+  std::map<std::vector<Place>, published::Holdings> joined_;
   /// Those that have not been reported yet, by destination.
   StringMap problems_;
 };
