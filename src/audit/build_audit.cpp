@@ -46,8 +46,13 @@ void report_warnings(const Report& report, Reporter& reporter) {
   std::string message = fmt::format("the audit refuses {}:", package);
   for (const Finding& error : errors | std::views::take(most_shown)) message += "\n  " + to_string(error);
   if (errors.size() > most_shown) message += fmt::format("\n  and {} more", errors.size() - most_shown);
-  throw Failure(message,
-                fmt::format("if that is intended, use --waive {}:{}", errors.front().check, errors.front().file));
+  const Finding& first = errors.front();
+  const std::string_view remedy =
+      first.check == "architectures"
+          ? "let the project take its architectures from CUDAARCHS, TORCH_CUDA_ARCH_LIST, NVCC_GENCODE or GPU_TARGETS, "
+            "or give --arch the project's own list; "
+          : "";
+  throw Failure(message, fmt::format("{}if that is intended, use --waive {}:{}", remedy, first.check, first.file));
 }
 
 }  // namespace

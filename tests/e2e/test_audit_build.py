@@ -49,7 +49,7 @@ def test_an_architecture_missing_from_one_source_file_is_refused_unless_waived(b
     script = f"nvcc -c -Xcompiler -fPIC -arch=sm_80 second.cu; {LINK} $NVCC_GENCODE first.cu second.o"
     output = build(script, "--arch", "8.0;9.0")
     assert "lib/libk.so: wanted sm_80, sm_90; found sm_80, compute_80 without sm_90 in 1 of 2 containers" in output
-    assert "second" in output
+    assert "second" in output and "take its architectures from CUDAARCHS" in output
     build(script, "--arch", "8.0;9.0", status=0, more="extra: {pkgbuild: {waive: ['architectures:lib/libk.so']}}")
 
 
