@@ -77,6 +77,13 @@ ProcessResult run_patch(const std::string& text, std::size_t level, const fs::pa
   return run(command);
 }
 
+/// A patch is never decoded, since its bytes must equal those of the sources.
+std::string saving_hint(std::string_view patch) {
+  if (patch.contains('\0')) return "it has NUL bytes, like the UTF-16 that PowerShell's > writes; save it as UTF-8";
+  if (patch.contains('\r') && !patch.contains('\n')) return "its lines end in CR alone; save it with LF or CRLF";
+  return "";
+}
+
 }  // namespace
 
 fs::path existing_patch(const fs::path& patch) {
@@ -102,11 +109,7 @@ void apply_patch(const std::string& contents, const fs::path& patch, const fs::p
   }();
   const auto result = run_patch(text, level, folder, false);
   if (!result.ok()) {
-    // A patch is never decoded, since its bytes must equal those of the sources.
-    throw InputError(fmt::format("{} does not apply:\n{}", patch.string(), trim(result.output)),
-                     contents.contains('\0')
-                         ? "it has NUL bytes, like the UTF-16 that PowerShell's > writes; save it as UTF-8"
-                         : "");
+    throw InputError(fmt::format("{} does not apply:\n{}", patch.string(), trim(result.output)), saving_hint(contents));
   }
   reporter.detail(fmt::format("applied {} with -p{}\n{}", patch.filename().string(), level, trim(result.output)));
 }

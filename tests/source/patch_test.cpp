@@ -47,6 +47,11 @@ TEST_CASE_METHOD(Patched, "a patch in UTF-16 is refused with that cause") {
   CHECK_THAT(message_of([&] { with(patch); }), ContainsSubstring("UTF-16"));
 }
 
+TEST_CASE_METHOD(Patched, "a patch whose lines end in CR is refused with that cause") {
+  CHECK_THAT(message_of([&] { with("--- a/file\r+++ b/file\r@@ -1 +1 @@\r-old\r+new\r"); }),
+             ContainsSubstring("CR alone"));
+}
+
 TEST_CASE_METHOD(Patched, "a series may change one file twice") {
   CHECK(with(change("a/d/f", "b/d/f", "1", "x") + change("a/d/f", "b/d/f", "x", "2")) == changed);
 }
