@@ -184,6 +184,15 @@ void apply_limits(Settings& settings, const Node& map) {
   if (map.contains("runs_on")) settings.runs_on = map["runs_on"].texts();
 }
 
+/// A key may name its table, as with --set: conda.host.
+void apply_project_table(Node& table, const Node& given) {
+  for (auto [key, value, where] : given.entries()) {
+    const std::size_t dot = key.find('.');
+    if (dot != std::string::npos) value = Node::map({{key.substr(dot + 1), value, where}}, where);
+    table = yaml::overlaid(table, Node::map({{key.substr(0, dot), value, where}}, given.where()));
+  }
+}
+
 }  // namespace
 
 const Strings& setting_keys() {
@@ -205,7 +214,7 @@ void apply_settings(Settings& settings, const Node& map, const fs::path& folder,
   apply_options(settings, map, folder, axes);
   for (const Node& file : map["variant_files"].items()) settings.variant_files.push_back(read_path(file, folder));
   if (map.contains("paths")) settings.paths = map["paths"].texts();
-  if (!map["set"].entries().empty()) settings.project_table = yaml::overlaid(settings.project_table, map["set"]);
+  apply_project_table(settings.project_table, map["set"]);
   settings.cross = map["cross"].boolean_or(settings.cross);
   if (const Node config = map["config_settings"]; config.is_map()) {
     settings.project_table = yaml::overlaid(settings.project_table, Node::map({{"config-settings", config}}));

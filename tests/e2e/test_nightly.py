@@ -363,10 +363,11 @@ def test_a_changed_sdist_is_a_changed_source(project, tmp_path):
     assert project.forecast()["tiny"]["reason"] == "its source changed"
 
 
-def test_a_plan_sets_a_projects_keys_and_a_mistake_has_the_plans_line(project):
+@pytest.mark.parametrize("keys", ["{conda: {name: other, %s: [zlib]}}", "{conda.name: other, conda.%s: [zlib]}"])
+def test_a_plan_sets_a_projects_keys_and_a_mistake_has_the_plans_line(project, keys):
     pyproject = '[project]\nname = "tiny"\nversion = "0.1"\n[tool.pkgbuild]\nconda.name = "own"\n'
     project.commit({"tiny/pyproject.toml": pyproject})
-    plan = "recipes: [tiny]\nset:\n  conda: {name: other}\ninclude:\n  - {recipe: tiny, set: {conda: {%s: [zlib]}}}\n"
+    plan = "recipes: [tiny]\nset:\n  conda: {name: early}\ninclude:\n  - {recipe: tiny, set: " + keys + "}\n"
     project.plan.write_text(plan % "host")
     (cell,) = project.run("--step", "start")["cells"]
     assert cell["names"] == ["other"]

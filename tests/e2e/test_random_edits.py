@@ -332,7 +332,7 @@ def test_a_build_is_never_stale_and_needs_each_field_of_its_key_for_that(pkgbuil
     assert fields - changed == UNTOUCHED
 
 
-@pytest.mark.parametrize("command", ["build", pytest.param("nightly", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("command", ["build", "nightly"])
 def test_a_wheel_is_never_stale(pkgbuild, command):
     results = compare_after_each_edit(ProjectInputs(pkgbuild, 0), command)
     assert {f"pip package {name}" for name in ("asked", "declared")} <= {
