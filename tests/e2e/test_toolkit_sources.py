@@ -65,6 +65,7 @@ def test_a_release_that_no_channel_has_is_built_and_tested_with_nvidias_wheels(p
     assert pkgbuild.json("test", package)[0]["tests_run"] == 1
 
     update = pure_wheel(tmp_path / "later", "cuda_toolkit", "13.5.99", {})
+    assert pkgbuild.json("rebuild", package, env={"PIP_FIND_LINKS": str(update.parent)})["identical"]
     assert pkgbuild.json("rebuild", package, "--find-links", update.parent)["identical"]
 
 
